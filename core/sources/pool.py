@@ -1,0 +1,44 @@
+"""A fixed set of items to choose from."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from halfwise.core.arrays import Features
+from halfwise.core.errors import InvalidInput
+from halfwise.core.features.scaling import Scaling
+
+FeatureKind: TypeAlias = Literal["number", "indicator", "embedding"]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Distinct items as rows of finite features. The matrix may be a read-only memory map of any length.
+
+    A "number" has been through `Scaling`. An "indicator" is 0 or 1: a level of a category, or the mark of a
+    missing value. The "embedding" features of one column are coordinates of one space, with rows of about
+    unit length.
+    """
+
+    x: Features
+    kinds: tuple[FeatureKind, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.x) < 2:
+            raise InvalidInput(f"A pool needs at least two different items, and this one has {len(self.x)}.")
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def dimension(self) -> int:
+        return len(self.kinds)
+
+
+def scaled_pool(numbers: ArrayLike) -> tuple[Pool, Scaling]:
+    """A pool from a plain matrix, with the scaling that new rows must go through too."""
+    matrix = np.asarray(numbers, dtype=np.float64)
+    scaling = Scaling.fit(matrix)
+    return Pool(scaling.apply(matrix), ("number",) * matrix.shape[1]), scaling
