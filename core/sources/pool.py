@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from halfwise.core.arrays import Features
+from halfwise.core.arrays import Features, Indices
 from halfwise.core.errors import InvalidInput
 from halfwise.core.features.scaling import Scaling
 
@@ -35,6 +35,10 @@ class Pool:
     @property
     def dimension(self) -> int:
         return len(self.kinds)
+
+    def sample(self, size: int) -> Indices:
+        """Up to `size` items in rising order: spread at random, but the same ones every time."""
+        return np.sort(np.random.default_rng(0).choice(len(self), min(size, len(self)), replace=False))
 
 
 def scaled_pool(numbers: ArrayLike) -> tuple[Pool, Scaling]:
