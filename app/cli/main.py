@@ -1,0 +1,39 @@
+"""The `halfwise` command. Each verb imports what it needs only when it runs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from halfwise.app.cli import serve
+from halfwise.core.errors import HalfwiseError
+
+app = typer.Typer(
+    help="Active learning that gets a good binary classifier out of few, unreliable labels.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _verbs() -> None:
+    pass
+
+
+app.command()(serve.serve)
+
+
+def main() -> None:
+    try:
+        app()
+    except (HalfwiseError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        from halfwise.app.faults import explain
+
+        if not isinstance(error, ValidationError):
+            raise
+        sys.exit(f"Error: {explain(error.errors())}")
