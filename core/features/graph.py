@@ -1,0 +1,66 @@
+"""Coordinates that vary slowly along the pool's clusters, and quickly across the gaps between them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg, sparse
+
+from halfwise.core.arrays import Features
+
+ANCHORS = 400
+NEIGHBOURS = 3
+COORDINATES = 64
+LLOYD_ROUNDS = 4
+LEAK = 0.02  # the smaller, the more an island of the graph counts beside a direction inside one
+
+
+def squared_distances(a: Features, b: Features) -> Features:
+    distances: Features = a @ (-2 * b.T)
+    distances += np.einsum("ij,ij->i", a, a)[:, None]
+    distances += np.einsum("ij,ij->i", b, b)
+    return distances
+
+
+@dataclass(frozen=True, eq=False)
+class AnchorGraph:
+    """The smoothest eigenvectors of a graph that links each row to its nearest k-means centres."""
+
+    anchors: Features
+    coordinates: Features  # of each anchor
+
+    @classmethod
+    def fit(cls, sample: Features) -> Self:
+        """From rows in random order."""
+        anchors = sample[: min(ANCHORS, len(sample) // 5 + NEIGHBOURS)]
+        for _ in range(LLOYD_ROUNDS):
+            members = _links(sample, anchors, 1)
+            sizes = members.sum(axis=0)
+            anchors = (members.T @ sample)[sizes > 0] / sizes[sizes > 0, None]
+        links = _links(sample, anchors, NEIGHBOURS)
+        root_degrees = np.sqrt(links.sum(axis=0, dtype=np.float64) + 1e-9)
+        affinity = (links.T @ links).toarray() / np.outer(root_degrees, root_degrees)
+        constant = root_degrees / np.linalg.norm(root_degrees)
+        values, vectors = linalg.eigh(affinity - np.outer(constant, constant), driver="evd")
+        coordinates = vectors / root_degrees[:, None] / np.sqrt(1 + LEAK - values)
+        return cls(anchors, coordinates[:, ::-1][:, :COORDINATES].astype(np.float32))
+
+    def apply(self, rows: Features) -> Features:
+        return np.asarray(_links(rows, self.anchors, NEIGHBOURS) @ self.coordinates)
+
+
+def _links(rows: Features, anchors: Features, count: int) -> "sparse.csr_array[np.float32]":
+    """Each row's weights on its nearest anchors. They sum to 1."""
+    count = min(count, len(anchors))
+    distances = squared_distances(rows, anchors)
+    each = np.arange(len(rows))
+    nearest = np.empty((len(rows), count), dtype=np.int32)
+    gaps = np.empty((len(rows), count), dtype=np.float32)
+    for rank in range(count):  # several times quicker than a partial sort
+        nearest[:, rank] = distances.argmin(axis=1)
+        gaps[:, rank] = np.maximum(distances[each, nearest[:, rank]], 1e-9)
+        distances[each, nearest[:, rank]] = np.inf
+    weights = np.exp(-gaps / gaps.mean(axis=1, keepdims=True))
+    weights /= weights.sum(axis=1, keepdims=True)
+    starts = np.arange(len(rows) + 1, dtype=np.int32) * count
+    return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), shape=distances.shape)

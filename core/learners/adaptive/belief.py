@@ -1,0 +1,117 @@
+"""What the learner believes after some votes: a refit, and the votes since taken in one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from halfwise.core.arrays import Floats
+from halfwise.core.learners.adaptive.kernels import Joint, observe
+from halfwise.core.learners.adaptive.refit import Fit
+from halfwise.core.learners.adaptive.solvers import choose_basis, solver_for
+from halfwise.core.learners.adaptive.votes import Key, Tally, Vote, evidence_of
+from halfwise.core.models.gaussian_process import Posterior
+
+NO_SITE = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    fit: Fit
+    fitted: int  # how many votes the fit saw
+    count: int  # how many this belief has seen
+    posterior: Posterior
+    projector: Floats | None  # as in `Solver`
+    sites: dict[Key, tuple[float, float, float]]  # precision, shift and evidence
+    annotators: dict[str, int]  # their rows in `fit.flips`
+
+    @classmethod
+    def without_votes(cls, fit: Fit) -> Self:
+        nothing = np.zeros((0, len(fit.kernel.variances)))
+        return cls(fit, 0, 0, Posterior(fit.kernel, nothing, np.zeros(0), np.zeros((0, 0))), None, {}, {})
+
+    @classmethod
+    def of(cls, fit: Fit, tally: Tally, rows: Floats) -> Self:
+        solver = solver_for(fit.kernel, rows, choose_basis(fit.kernel, rows))
+        posterior = solver.solve(fit.precision, fit.shift).posterior
+        sites = zip(
+            fit.precision.tolist(), fit.shift.tolist(), tally.weigh(fit.flips)[1].tolist(), strict=True
+        )
+        annotators = {name: number for number, name in enumerate(tally.names)}
+        count = len(tally.item)
+        return cls(
+            fit,
+            count,
+            count,
+            posterior,
+            solver.projector,
+            dict(zip(tally.keys, sites, strict=True)),
+            annotators,
+        )
+
+    def flips_of(self, annotator: str) -> tuple[float, float]:
+        on_negatives, on_positives = self.fit.flips[self.annotators.get(annotator, -1)].tolist()
+        return on_negatives, on_positives
+
+    def joint(self, keys: Sequence[Key], rows: Floats) -> Joint:
+        kernel = self.fit.kernel
+        k = kernel(rows, self.posterior.basis)
+        blur = np.full(len(rows), self.fit.softness**2)
+        if self.projector is None:
+            prior = kernel(rows, rows)
+        else:
+            prior = k @ self.projector @ k.T
+            blur += np.maximum(kernel.diagonal(rows) - prior.diagonal(), 0)
+        prior -= k @ self.posterior.shrinkage @ k.T
+        return Joint(k @ self.posterior.weights, prior, blur, *self.sites_of(keys))
+
+    def marginals(self, rows: Floats) -> Floats:
+        """Shape (3, rows): the mean, variance and blur that `joint` would give."""
+        k = self.fit.kernel(rows, self.posterior.basis)
+        whole = self.fit.kernel.diagonal(rows)
+        prior = whole if self.projector is None else np.einsum("ij,ij->i", k @ self.projector, k)
+        variance = np.maximum(prior - np.einsum("ij,ij->i", k @ self.posterior.shrinkage, k), 1e-14)
+        return np.array(
+            [k @ self.posterior.weights, variance, self.fit.softness**2 + np.maximum(whole - prior, 0)]
+        )
+
+    def sites_of(self, keys: Sequence[Key]) -> Floats:
+        """Shape (3, items): precision, shift and evidence."""
+        return np.array([self.sites.get(key, NO_SITE) for key in keys]).reshape(-1, 3).T.copy()
+
+    def observe(self, joint: Joint, places: dict[Key, int], votes: Sequence[Vote]) -> None:
+        """Update a joint belief, in which `places` says where each item is."""
+        if votes:
+            keys, names, yes, trusted = zip(*votes, strict=True)
+            evidence = evidence_of(np.array([*map(self.flips_of, names)]), np.array(yes), np.array(trusted))
+            observe(joint, np.array([places[key] for key in keys]), evidence, self.fit.slack)
+
+    def after(self, votes: Sequence[Vote], keys: Sequence[Key], rows: Floats) -> Self:
+        """The belief after a few more votes on these distinct items."""
+        before = self.joint(keys, rows)
+        joint = Joint(*(part.copy() for part in before))
+        self.observe(joint, {key: place for place, key in enumerate(keys)}, votes)
+
+        # The changes of the sites act on the whole posterior as one update of low rank.
+        gained = joint.precision - before.precision
+        system = np.eye(len(keys)) + gained[:, None] * before.covariance
+        pull = joint.shift - before.shift - gained * before.mean
+        solved = np.linalg.solve(system, np.column_stack([pull, np.diag(gained)]))
+        basis, weights, shrinkage = self.posterior.basis, self.posterior.weights, self.posterior.shrinkage
+        k = self.fit.kernel(basis, rows)
+        if self.projector is None:
+            along = np.vstack([-shrinkage @ k, np.eye(len(keys))])
+            basis = np.vstack([basis, rows])
+        else:
+            along = self.projector @ k - shrinkage @ k
+        new_weights, new_shrinkage = along @ solved[:, 0], along @ solved[:, 1:] @ along.T
+        new_weights[: len(weights)] += weights
+        new_shrinkage[: len(weights), : len(weights)] += shrinkage
+        sites = zip(joint.precision.tolist(), joint.shift.tolist(), joint.evidence.tolist(), strict=True)
+        return replace(
+            self,
+            count=self.count + len(votes),
+            posterior=Posterior(self.fit.kernel, basis, new_weights, new_shrinkage),
+            sites=self.sites | dict(zip(keys, sites, strict=True)),
+        )

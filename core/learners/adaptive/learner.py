@@ -1,0 +1,203 @@
+"""The adaptive learner: a Gaussian posterior takes the place of a step size and a noise rate."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+
+from halfwise.core.arrays import State, nest, unnest
+from halfwise.core.errors import Conflict, InvalidInput
+from halfwise.core.learners.adaptive.history import History
+from halfwise.core.learners.adaptive.items import Items, PoolItems, StreamItems
+from halfwise.core.learners.adaptive.readouts import Annotator, Hindsight, Opinions
+from halfwise.core.learners.adaptive.settings import AdaptiveSettings
+from halfwise.core.learners.adaptive.votes import Key, Tally, Vote
+from halfwise.core.learners.adaptive.working_set import WorkingSet
+from halfwise.core.learners.protocol import Answer, Progress, Query, asking_rng
+from halfwise.core.models.gaussian_process import GaussianProcess
+from halfwise.core.sources.pool import Pool
+from halfwise.core.sources.stream import Stream
+
+VERSION = "adaptive 1"
+MOST_VOTES = 5  # on one item, after which no further opinion is sought
+PER_WORKING_SET = 50  # a larger batch draws several
+EACH_CLASS = 3  # answers of each class that end the first phase
+
+
+class Adaptive:
+    """Learns a classifier from few, noisy labels, and each annotator's error rates on the way.
+
+    >>> learner = Adaptive(Stream(dimension=5))
+    >>> for _ in range(60):
+    ...     (query,) = learner.ask()
+    ...     learner.tell(Answer(query, 1 if query.x[0] > 0 else -1))
+    >>> int(learner.model().halfspace().weights.argmax())
+    0
+
+    With a `background` executor, `ask` goes on with the older fit during a long refit. The read-outs wait for
+    it. One thread at a time may use a learner.
+    """
+
+    def __init__(
+        self,
+        source: Pool | Stream,
+        settings: AdaptiveSettings = AdaptiveSettings(),  # noqa: B008 (it is frozen)
+        *,
+        seed: int = 0,
+        background: Executor | None = None,
+    ) -> None:
+        if isinstance(source, Stream) and settings.features == "kernel":
+            raise InvalidInput(
+                'A stream is learned as a halfspace. Leave "features" at "auto", or use a pool.'
+            )
+        self._items: Items = (
+            StreamItems(source)
+            if isinstance(source, Stream)
+            else PoolItems(source, linear=settings.features == "linear")
+        )
+        self._settings, self._seed, self._background = settings, seed, background
+        self._forget()
+
+    def _forget(self) -> None:
+        self._history = History(self._items, self._settings.features, self._background)
+        self._answered: defaultdict[str, set[Key]] = defaultdict(set)
+        self._votes_on: Counter[Key] = Counter()
+        self._positives = 0
+        self._working: tuple[bool, WorkingSet] | None = None
+        self._hindsight: Hindsight | None = None
+
+    def ask(
+        self,
+        count: int = 1,
+        *,
+        annotator: str = "",
+        pending: Sequence[Query] = (),
+        skipped: Sequence[Query] = (),
+    ) -> list[Query]:
+        out = [self._items.key(query) for query in pending]
+        held = {*out, *map(self._items.key, skipped)}
+        answered = self._answered.get(annotator, set())
+        team = isinstance(self._items, PoolItems) and len(answered) < len(self._votes_on)
+
+        def is_open(key: Key) -> bool:
+            return key not in held and key not in answered and self._votes_on[key] < MOST_VOTES
+
+        working = self._usual_working_set(team)
+        votes = self._history.votes[working.belief.count :]
+        chosen: list[Key] = []
+        rng = None
+        while len(chosen) < count:
+            wanted = np.array([*map(is_open, working.candidates)], dtype=np.bool_)
+            if rng is None and 2 * wanted.sum() <= len(wanted):
+                picks = []  # too much of it is taken
+            else:
+                picks = working.choose(
+                    min(count - len(chosen), PER_WORKING_SET), annotator, wanted, votes, out
+                )
+                if not picks:
+                    break
+            chosen += picks
+            out += picks
+            held.update(picks)
+            if len(chosen) < count:
+                rng = rng or asking_rng(self._seed, len(self._history.votes), pending, skipped)
+                working = WorkingSet(
+                    self._items,
+                    working.belief,
+                    rng,
+                    barred=held.union(self._votes_on),
+                    labelled=[*filter(is_open, self._votes_on)] if team else [],
+                    hunting=self._hunting,
+                )
+        return [self._items.query(key) for key in chosen]
+
+    @property
+    def _hunting(self) -> bool:
+        return self._settings.goal == "find_positives"
+
+    def _usual_working_set(self, team: bool) -> WorkingSet:
+        """The one that follows from the votes alone, and so serves many calls and every replica."""
+        belief = self._history.recent()
+        if self._working is None or self._working[0] != team or self._working[1].belief is not belief:
+            labelled = sorted(belief.sites) if team else []
+            rng = asking_rng(self._seed, belief.count)
+            working = WorkingSet(
+                self._items, belief, rng, barred=belief.sites, labelled=labelled, hunting=self._hunting
+            )
+            self._working = team, working
+        return self._working[1]
+
+    def tell(self, *answers: Answer) -> None:
+        votes = [Vote(self._items.key(a.query), a.annotator, a.label > 0, a.trusted) for a in answers]
+        for vote, answer in zip(votes, answers, strict=True):
+            self._add(vote, imported=answer.purpose == "imported")
+
+    def _add(self, vote: Vote, *, imported: bool = False) -> None:
+        self._history.add(vote, imported=imported)
+        self._answered[vote.annotator].add(vote.key)
+        self._votes_on[vote.key] += MOST_VOTES if vote.trusted else 1
+        self._positives += vote.yes
+        self._hindsight = None
+
+    def progress(self) -> Progress:
+        rarer = min(self._positives, len(self._history.votes) - self._positives)
+        return Progress("refine" if rarer >= EACH_CLASS else "initialize")
+
+    def model(self) -> GaussianProcess:
+        if not self._history.votes:
+            raise Conflict("There is no model before the first label. Label an item first.")
+        belief = self._history.current()
+        return GaussianProcess(self._items.expansion, belief.posterior, belief.fit.softness)
+
+    def annotators(self) -> list[Annotator]:
+        """Everyone who has answered, by name, with estimates of how often they are wrong."""
+        return self._look_back().annotators() if self._history.votes else []
+
+    def opinions(self) -> Opinions:
+        """The consensus on each labelled item, and the doubt about each answer."""
+        if not self._history.votes:
+            return Opinions(np.zeros(0, np.int64), *np.zeros((3, 0)))
+        return self._look_back().opinions()
+
+    def _look_back(self) -> Hindsight:
+        if self._hindsight is None:
+            tally = Tally.of(self._history.votes)
+            self._hindsight = Hindsight(self._history.current(), tally, self._items.rows(tally.keys))
+        return self._hindsight
+
+    def snapshot(self) -> State:
+        votes, names = self._history.votes, list(self._answered)
+        numbers = {name: number for number, name in enumerate(names)}
+        queries = [self._items.query(vote.key) for vote in votes]
+        return {
+            "version": np.array(VERSION),
+            "names": np.frombuffer(json.dumps(names).encode(), np.uint8),
+            "items": np.array([query.item if query.x is None else query.x for query in queries]),
+            "votes": np.array(
+                [(numbers[vote.annotator], vote.yes, vote.trusted) for vote in votes], np.int32
+            ),
+            **nest("history", self._history.state()),
+        }
+
+    def restore(self, state: State) -> None:
+        if str(state.get("version")) != VERSION:
+            raise InvalidInput(
+                "Another version of the learner wrote this snapshot. Replay the labels instead."
+            )
+        names = json.loads(state["names"].tobytes())
+        keys = [self._items.key(Query(x=item) if item.ndim else Query(item=item)) for item in state["items"]]
+        self._forget()
+        for key, (number, yes, trusted) in zip(keys, state["votes"].tolist(), strict=True):
+            self._add(Vote(key, names[number], bool(yes), bool(trusted)))
+        self._history.restore(unnest("history", state))
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache, so that no request waits for that."""
+    for goal in ("classify", "find_positives"):
+        learner = Adaptive(Stream(dimension=2), AdaptiveSettings(goal=goal))
+        for label in (1, -1, 1, -1, 1):
+            learner.tell(Answer(learner.ask(2)[0], label))
+        learner.model()

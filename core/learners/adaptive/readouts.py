@@ -1,0 +1,96 @@
+"""What the votes say about the annotators and the labelled items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from halfwise.core.arrays import Floats, Indices
+from halfwise.core.learners.adaptive import noise
+from halfwise.core.learners.adaptive.belief import Belief
+from halfwise.core.learners.adaptive.votes import Tally
+from halfwise.core.models.gaussian_process import CHUNK
+
+RATES = 96
+ROUNDS = 4
+COVERAGE = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A rate, with an interval that holds 95% of its posterior."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Annotator:
+    name: str
+    labels: int
+    on_negatives: Estimate  # the chance of calling a negative item positive
+    on_positives: Estimate
+    error_rate: Estimate  # on the mix of classes that this annotator was given
+
+
+@dataclass(frozen=True, eq=False)
+class Opinions:
+    items: Indices  # the labelled items, rising; on a stream, the number of each point's first answer
+    positive: Floats  # the chance that each is truly positive, given everything
+    predicted: Floats  # the same without the item's own votes
+    wrong: Floats  # for each answer in the order told, the chance that it is wrong
+
+
+class Hindsight:
+    """Every vote, judged against the other votes and a model that leaves its item out."""
+
+    def __init__(self, belief: Belief, tally: Tally, rows: Floats) -> None:
+        self._tally = tally
+        mean, variance, blur = np.hstack(
+            [belief.marginals(rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)]
+        )
+        precision, shift, _ = belief.sites_of(tally.keys)
+        rest = np.maximum(1 - precision * variance, 1e-9)
+        self._log_odds = noise.leave_one_out((mean - shift * variance) / rest, variance / rest + blur)
+        self._grid = noise.rate_grid(RATES, team=len(tally.names) > 1)
+        flips = np.array([belief.flips_of(name) for name in tally.names])
+        for _ in range(ROUNDS):
+            self._rates = noise.rate_beliefs(tally, self._log_odds, flips, self._grid)
+            flips = self._rates @ self._grid.flips
+        self._positive: Floats = expit(self._log_odds + tally.weigh(flips)[1])
+
+    def opinions(self) -> Opinions:
+        tally = self._tally
+        wrong = np.empty(len(tally.item))
+        wrong[tally.place] = np.abs(tally.yes - self._positive[tally.item])
+        first_answers = tally.place[np.unique(tally.item, return_index=True)[1]]
+        items = first_answers if isinstance(tally.keys[0], bytes) else np.array(tally.keys)
+        return Opinions(items, self._positive, expit(self._log_odds), wrong)
+
+    def annotators(self) -> list[Annotator]:
+        tally, flips = self._tally, self._grid.flips
+        labels = np.bincount(tally.annotator)
+        shares = np.bincount(tally.annotator, self._positive[tally.item]) / labels
+        only_trusted = np.bincount(tally.annotator, tally.trusted) == labels
+        found = []
+        for number, name in enumerate(tally.names):
+            rates = [
+                Estimate(0.0, 0.0, 0.0)
+                if only_trusted[number]
+                else _estimate(flips @ mix, self._rates[number])
+                for mix in ((1, 0), (0, 1), (1 - shares[number], shares[number]))
+            ]
+            found.append(Annotator(name, int(labels[number]), *rates))
+        return found
+
+
+def _estimate(values: Floats, chances: Floats) -> Estimate:
+    likely = chances > 1e-7
+    tails = (1 - COVERAGE) / 2, (1 + COVERAGE) / 2
+    low, high = np.quantile(values[likely], tails, weights=chances[likely], method="inverted_cdf")
+    value = float(values @ chances)
+    half_cell = np.pi / 2 / RATES * np.sqrt(value * (1 - value))
+    return Estimate(
+        value, float(max(min(low, value) - half_cell, 0)), float(min(max(high, value) + half_cell, 1))
+    )

@@ -1,0 +1,119 @@
+"""From sites to the posterior: exactly while they are few, and on a bounded basis after that."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import lapack
+
+from halfwise.core.arrays import Floats
+from halfwise.core.models.gaussian_process import Kernel, Posterior
+
+BASIS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    posterior: Posterior
+    cavity_mean: Floats
+    cavity_variance: Floats
+
+
+class Solver(Protocol):
+    @property
+    def unexplained(self) -> Floats:
+        """The prior variance of each row's score that the basis cannot express. It counts as blur."""
+
+    @property
+    def projector(self) -> Floats | None:
+        """The inverse of the basis's prior covariance, if the basis is bounded."""
+
+    def solve(self, precision: Floats, shift: Floats) -> Solution: ...
+
+
+class Exact:
+    """Every labelled row is in the basis."""
+
+    projector = None
+
+    def __init__(self, kernel: Kernel, rows: Floats) -> None:
+        self._kernel, self._rows, self._prior = kernel, rows, kernel(rows, rows)
+        self.unexplained = np.zeros(len(rows))
+
+    def solve(self, precision: Floats, shift: Floats) -> Solution:
+        noisy = self._prior.copy()
+        noisy.flat[:: len(noisy) + 1] += 1 / precision
+        shrinkage = _inverse(noisy)
+        targets = shift / precision
+        weights, diagonal = shrinkage @ targets, shrinkage.diagonal()
+        posterior = Posterior(self._kernel, self._rows, weights, shrinkage)
+        return Solution(
+            posterior, targets - weights / diagonal, np.maximum(1 / diagonal - 1 / precision, 1e-12)
+        )
+
+
+class Bounded:
+    """Scores are projected onto a basis, so the cost is linear in the number of rows."""
+
+    def __init__(self, kernel: Kernel, rows: Floats, basis: Floats) -> None:
+        self._kernel, self._basis = kernel, basis
+        prior = kernel(basis, basis)
+        prior.flat[:: len(prior) + 1] *= 1 + 1e-9
+        self._whitener = _inverse_root(prior)
+        self._features = _times_transposed(kernel(rows, basis), self._whitener)
+        self.unexplained = np.maximum(kernel.diagonal(rows) - _squared_norms(self._features), 0)
+
+    @property
+    def projector(self) -> Floats:
+        return self._whitener.T @ self._whitener
+
+    def solve(self, precision: Floats, shift: Floats) -> Solution:
+        weighted = self._features * np.sqrt(precision)[:, None]
+        identity = np.eye(len(self._basis))
+        root = _inverse_root(identity + weighted.T @ weighted)
+        covariance = root.T @ root
+        centre = covariance @ (shift @ self._features)
+        variance = _squared_norms(self._features @ root.T)
+        rest = np.maximum(1 - precision * variance, 1e-9)
+        shrinkage = self._whitener.T @ (identity - covariance) @ self._whitener
+        posterior = Posterior(
+            self._kernel, self._basis, centre @ self._whitener, (shrinkage + shrinkage.T) / 2
+        )
+        return Solution(posterior, (self._features @ centre - shift * variance) / rest, variance / rest)
+
+
+def choose_basis(kernel: Kernel, rows: Floats) -> Floats | None:
+    """None while the exact solver is the cheaper one."""
+    width = rows.shape[1]
+    if not kernel.smooth:
+        return None if len(rows) <= width else np.eye(width + bool(kernel.constant), width)
+    if len(rows) <= BASIS:
+        return None
+    some = rows[np.random.default_rng(0).permutation(len(rows))[: 2 * BASIS]]
+    _, pivots, rank, _ = lapack.dpstrf(kernel(some, some), tol=1e-6)
+    return np.asarray(some[pivots[: min(rank, BASIS)] - 1])
+
+
+def solver_for(kernel: Kernel, rows: Floats, basis: Floats | None) -> Solver:
+    return Exact(kernel, rows) if basis is None else Bounded(kernel, rows, basis)
+
+
+def _inverse_root(matrix: Floats) -> Floats:
+    """The lower triangular R with RᵀR = matrix⁻¹. The matrix is overwritten."""
+    factor, failed = lapack.dpotrf(matrix.T, lower=1, overwrite_a=1)
+    if failed:
+        raise np.linalg.LinAlgError("A covariance is not positive definite.")
+    return np.asarray(lapack.dtrtri(factor, lower=1, overwrite_c=1)[0])
+
+
+def _inverse(matrix: Floats) -> Floats:
+    root = _inverse_root(matrix)
+    return root.T @ root
+
+
+def _times_transposed(rows: Floats, lower: Floats) -> Floats:
+    return rows @ lower.T
+
+
+def _squared_norms(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))

@@ -1,0 +1,119 @@
+"""Which items to ask about. A few hundred near the boundary stand for the pool, so the cost is bounded."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfwise.core.arrays import Floats, Indices
+from halfwise.core.learners.adaptive import kernels
+from halfwise.core.learners.adaptive.belief import Belief
+from halfwise.core.learners.adaptive.items import Items
+from halfwise.core.learners.adaptive.kernels import Joint
+from halfwise.core.learners.adaptive.votes import Key, Vote
+
+SIZE = 256
+SHORTLIST = 768
+PROBES = 64
+REVISITED = 128  # labelled items that are looked at for a second opinion
+MOST_PENDING = 256
+NEAR_COPY = 0.02  # of the squared distance between two items drawn at random
+
+
+class WorkingSet:
+    """Candidates drawn under one belief, with the joint belief about their scores."""
+
+    def __init__(
+        self,
+        items: Items,
+        belief: Belief,
+        rng: np.random.Generator,
+        *,
+        barred: Collection[Key],
+        labelled: Sequence[Key],
+        hunting: bool,
+    ) -> None:
+        """Items that are `barred` stay out, but for a sample of the `labelled` ones."""
+        self.belief, self._items, self._hunting = belief, items, hunting
+        keys, rows = items.scan(belief.posterior, barred, rng)
+        if labelled:
+            again = [labelled[at] for at in rng.permutation(len(labelled))[:REVISITED]]
+            keys, rows = [*keys, *again], np.vstack([rows, items.rows(again).astype(np.float32)])
+        kept, self._stands_for = self._thin(rows, rng) if len(keys) else (np.zeros(0, np.int64), np.zeros(0))
+        self.candidates = [keys[at] for at in kept]
+        self._places = {key: place for place, key in enumerate(self.candidates)}
+        self._rows = rows[kept].astype(np.float64)
+        self._joint: Joint | None = None
+
+    def _thin(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[Indices, Floats]:
+        """Draw rows by how much they matter: first by their means, which is cheap, then by variances too."""
+        posterior, blur = self.belief.posterior, self.belief.fit.softness**2
+        mean = posterior.mean(rows).astype(np.float64)
+        nearest = np.argsort(np.abs(mean))[:PROBES]
+        spread = posterior.moments(rows[nearest].astype(np.float64))[1].mean() + blur
+        short, stands_for = _priority_sample(self._importance(mean, 2 * spread), SHORTLIST, rng)
+        variance = posterior.moments(rows[short].astype(np.float64))[1]
+        importance = self._importance(mean[short], variance + blur) * variance / (variance + blur)
+        kept, again = _priority_sample(stands_for * importance, SIZE, rng)
+        return short[kept], stands_for[kept] * again
+
+    def _importance(self, mean: Floats, spread: Floats | float) -> Floats:
+        z = mean / np.sqrt(spread)
+        log = 4 * z if self._hunting else -z * z / 2
+        return np.asarray(np.exp(log - log.max()) + 1e-3)
+
+    def choose(
+        self,
+        count: int,
+        annotator: str,
+        wanted: NDArray[np.bool_],
+        votes: Sequence[Vote],
+        pending: Sequence[Key],
+    ) -> list[Key]:
+        """The best of the `wanted` candidates, given the `votes` since the belief and those `pending`."""
+        pending = pending[-MOST_PENDING:]
+        joint = self._joint_with([*(vote.key for vote in votes), *pending])
+        self.belief.observe(joint, self._places, votes)
+        flips, slack = self.belief.flips_of(annotator), self.belief.fit.slack
+        wanted, copies = wanted.copy(), np.zeros(len(wanted))
+        chosen: list[Key] = []
+        taken = [self._places[key] for key in pending]
+        while len(chosen) < count and wanted.any():
+            for place in taken:
+                kernels.expect(joint, place, flips, slack)
+                copies += self._near(place)
+            open_ = wanted & (copies == copies[wanted].min())
+            if self._hunting:
+                value = np.array([kernels.forecast(joint, j, flips, slack)[0] for j in range(len(wanted))])
+            else:
+                value = kernels.worth(joint, self._stands_for, open_, flips, slack)
+            taken = [int(np.argmax(np.where(open_, value, -1)))]
+            wanted[taken] = False
+            chosen.append(self.candidates[taken[0]])
+        return chosen
+
+    def _joint_with(self, keys: Sequence[Key]) -> Joint:
+        """A copy of the joint belief, which covers these items as well as the candidates."""
+        missing = [key for key in dict.fromkeys(keys) if key not in self._places]
+        if missing:
+            self._places |= {key: place for place, key in enumerate(missing, len(self._places))}
+            self._rows = np.vstack([self._rows, self._items.rows(missing)])
+        if missing or self._joint is None:
+            self._joint = self.belief.joint(list(self._places), self._rows)
+        return Joint(*(part.copy() for part in self._joint))
+
+    def _near(self, place: int) -> NDArray[np.bool_]:
+        columns = self._rows[:, : len(self._items.expansion.components)]
+        gaps = columns[: len(self.candidates)] - columns[place]
+        return np.asarray(np.einsum("ij,ij->i", gaps, gaps) < 2 * NEAR_COPY)
+
+
+def _priority_sample(weights: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+    """Priority sampling: distinct indices drawn by weight, and how many each stands for."""
+    if len(weights) <= size:
+        return np.arange(len(weights)), np.ones(len(weights))
+    weights = weights + 1e-100
+    priorities = weights / (1 - rng.random(len(weights)))
+    order = np.argpartition(-priorities, size)
+    kept = np.sort(order[:size])
+    return kept, np.maximum(priorities[order[size]] / weights[kept], 1)
