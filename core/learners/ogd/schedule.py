@@ -10,7 +10,7 @@ from itertools import pairwise
 from pydantic import Field
 
 from halfwise.core.errors import TooLarge
-from halfwise.core.learners.ogd.settings import GeometricTsybakov, Massart, Noise, OgdSettings
+from halfwise.core.learners.ogd.settings import GeometricTsybakov, Massart, Noise, Promise
 from halfwise.core.settings import Settings
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
@@ -20,15 +20,18 @@ MAX_LABELS = 100_000_000
 # Label counts are in units of (d − 1 + CONFIDENCE·ln(1/δ))/h², for the gap h that holds at the phase's angle.
 CONFIDENCE = 2.0
 CANDIDATE_LABELS = 1.0
-PHASE_LABELS = 3.5
+PHASE_LABELS = 1.72
+DEPTH_LABELS = (
+    0.32  # more for each unit of ln(phases): a run that falls behind in one stays behind in the next
+)
 SELECTION_LABELS = 3.0  # in units of ln(candidates/δ)/h²
 FIRST_ANGLE = math.pi / 4
-BAND = 0.3
+BAND = 0.15
 STEP = 1.5
-RADIUS = 4.0
+RADIUS = 3.0
 # The share of a phase's angle at which Tsybakov noise is taken to bite.
-TSYBAKOV_ANGLE = 0.5
-GEOMETRIC_ANGLE = 0.7
+TSYBAKOV_ANGLE = 0.7
+GEOMETRIC_ANGLE = 0.75
 
 
 class Refinement(Settings):
@@ -67,14 +70,15 @@ def learned_dimension(source: Pool | Stream) -> int:
     return source.dimension + isinstance(source, Pool)
 
 
-def make_schedule(dimension: int, settings: OgdSettings) -> Schedule:
+def make_schedule(dimension: int, promise: Promise) -> Schedule:
     """The schedule for a halfspace through the origin. `TooLarge` if it passes `MAX_LABELS`."""
-    surprise = math.log(1 / settings.delta)
+    surprise = math.log(1 / promise.delta)
     size = dimension - 1 + CONFIDENCE * max(surprise, 1)
+    angles = _angles(math.pi * promise.epsilon)
 
     def phase(angle: float, share: float) -> Refinement:
-        h = gap(settings.noise, angle)
-        labels = PHASE_LABELS * size / h**2
+        h = gap(promise.noise, angle)
+        labels = (PHASE_LABELS + DEPTH_LABELS * math.log(len(angles))) * size / h**2
         step = STEP * angle / math.sqrt(size * labels)
         return Refinement(
             angle=angle,
@@ -84,9 +88,8 @@ def make_schedule(dimension: int, settings: OgdSettings) -> Schedule:
             radius=RADIUS * angle,
         )
 
-    h = gap(settings.noise, math.pi / 2)
+    h = gap(promise.noise, math.pi / 2)
     candidates = max(2, math.ceil(surprise / 2))
-    angles = _angles(math.pi * settings.epsilon)
     shares = [1.0, *(math.log2(wide / narrow) for wide, narrow in pairwise(angles))]
     schedule = Schedule(
         candidates=candidates,
@@ -98,7 +101,7 @@ def make_schedule(dimension: int, settings: OgdSettings) -> Schedule:
             step=1,
             radius=None,
         ),
-        selection=math.ceil(SELECTION_LABELS * math.log(candidates / settings.delta) / h**2),
+        selection=math.ceil(SELECTION_LABELS * math.log(candidates / promise.delta) / h**2),
         phases=tuple(map(phase, angles, shares)),
     )
     if schedule.labels > MAX_LABELS:

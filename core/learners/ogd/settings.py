@@ -56,12 +56,17 @@ class GeometricTsybakov(Settings):
 Noise: TypeAlias = Annotated[Massart | Tsybakov | GeometricTsybakov, Field(discriminator="model")]
 
 
-class OgdSettings(Settings):
-    """Initialize and Refine on a fixed schedule, for noise of a known kind and strength."""
+class Promise(Settings):
+    """Under this noise, end within epsilon of the best halfspace, except with a chance of delta."""
 
-    kind: Literal["ogd"] = "ogd"
     noise: Noise
     epsilon: float = Field(default=0.05, ge=1e-9, lt=0.5)
     """The share of items on which the result may disagree with the best halfspace."""
     delta: float = Field(default=0.05, ge=1e-12, lt=1)
     """The chance that it disagrees on more."""
+
+
+class OgdSettings(Promise):
+    """Initialize and Refine on a fixed schedule, for noise of a known kind and strength."""
+
+    kind: Literal["ogd"] = "ogd"
