@@ -74,7 +74,8 @@ def flip_rate(flips: Flips, label: int, margin: float, side: float) -> float:
 def coin(key: int, x: Floats) -> float:
     """A number in [0, 1) that looks random, but follows from the key and the point: SplitMix64's mixer."""
     state = np.uint64(key)
-    for bits in x.view(np.uint64):
+    for coordinate in x:
+        bits = np.uint64(np.int64(coordinate * 2**24))  # coarse, so that rounding does not toss the coin anew
         state = (state ^ bits) + np.uint64(0x9E3779B97F4A7C15)
         state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

@@ -14,6 +14,7 @@ from halfwise.core.sources.vectors import dot, normalise
 
 LABELS, BAND, STEP, RADIUS = range(4)  # the columns of `stages`
 STAGE, TAKEN, STRAYS = range(3)  # the entries of `counts`
+ROUNDING = 1e-9
 
 
 class Descent(NamedTuple):
@@ -22,7 +23,7 @@ class Descent(NamedTuple):
     iterate: Floats
     direction: Floats  # the iterate at unit length, or zero
     start: Floats  # where the stage began
-    total: Floats  # the sum of the stage's directions
+    total: Floats  # the weighted sum of the stage's directions
     candidates: Floats  # (candidates, d)
     mistakes: Indices  # of each candidate, on the selection's labels
 
@@ -64,7 +65,7 @@ def learn(descent: Descent, x: Floats, label: int, asked: bool) -> None:
     if finished(descent):
         return
     counts, stage = descent.counts, descent.counts[STAGE]
-    if not asked or abs(dot(descent.direction, x)) > band(descent) * (1 + 1e-6):
+    if not asked or abs(dot(descent.direction, x)) > band(descent) + ROUNDING:
         counts[STRAYS] += 1
     if stage == len(descent.candidates):
         for k in range(len(descent.candidates)):
@@ -74,9 +75,11 @@ def learn(descent: Descent, x: Floats, label: int, asked: bool) -> None:
         update(descent.iterate, x, label * step, descent.start, radius)
         normalise(descent.iterate, descent.direction)
     if asked:
-        for i in range(len(x)):
-            descent.total[i] += descent.direction[i]
         counts[TAKEN] += 1
+        # Early iterates still carry the start's error, so the t-th weighs t²: a plain mean takes more labels.
+        weight = float(counts[TAKEN]) ** 2
+        for i in range(len(x)):
+            descent.total[i] += weight * descent.direction[i]
         if counts[TAKEN] == descent.stages[stage, LABELS]:
             _next_stage(descent)
 
@@ -119,11 +122,10 @@ def learn_all(descent: Descent, points: Floats, labels: Indices, asked: Indices)
 @njit(cache=True, nogil=True)
 def estimate(descent: Descent, out: Floats) -> None:
     """Write the best guess as of now, at unit length: the stage's mean direction."""
-    stage = descent.counts[STAGE]
-    for i in range(len(out)):
-        out[i] = descent.total[i] if descent.counts[TAKEN] else descent.direction[i]
+    stage, taken = descent.counts[STAGE], descent.counts[TAKEN]
+    normalise(descent.total if taken else descent.direction, out)
+    if 0 < stage <= len(descent.candidates):
         # Each candidate starts from nothing, so until one is chosen they speak together.
-        if stage <= len(descent.candidates):
-            for k in range(stage):
-                out[i] += descent.stages[k, LABELS] * descent.candidates[k, i]
-    normalise(out, out)
+        for i in range(len(out)):
+            out[i] = out[i] * taken / descent.stages[0, LABELS] + descent.candidates[:stage, i].sum()
+        normalise(out, out)

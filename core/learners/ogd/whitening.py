@@ -11,7 +11,7 @@ from halfwise.core.sources.pool import Pool
 
 SAMPLE = 20_000
 # Added to each variance, as a share of the mean one, so that a direction with almost none is not blown up.
-RIDGE = 0.3
+RIDGE = 1.0
 # A longer point is shortened to this many times the usual length, so that no outlier takes a giant step.
 LONGEST = 1.5
 
