@@ -1,0 +1,1 @@
+"""From an upload to a pool that a learner can choose from."""

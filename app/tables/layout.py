@@ -1,0 +1,104 @@
+"""Where the table starts in a text file or a sheet, and whether its first row names the columns.
+
+The sniffers of the standard library and of DuckDB skip or merge rows that do not fit their guess. Here a guess
+only concerns the rows above the table, which are reported; a row below that does not fit is an error.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+from halfwise.app.tables.names import distinct_names, listed
+from halfwise.app.tables.options import Reading
+from halfwise.core.errors import InvalidInput
+
+Rows: TypeAlias = Sequence[Sequence[str]]
+
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 30
+_NUMBER = re.compile(r"[-+]?[$€£]?[\d.,]*\d[\d.,:/-]*([eE][-+]?\d+)?%?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    first_row: int  # of the data, counted from 0
+
+
+def find_layout(head: Rows, reading: Reading) -> Layout:
+    """From the first rows of a file, as text."""
+    start = reading.options.skip_rows
+    if start is None:
+        start = table_start(head)
+    start = next((row for row in range(start, len(head)) if filled(head[row])), len(head))
+    if start == len(head):
+        raise InvalidInput("The file has no rows.")
+    if titles := [" ".join(row).strip() for row in head[:start] if filled(row)]:
+        reading.note(f"Skipped above the table: {listed(titles)}. Set skip_rows to change that.")
+
+    header = reading.options.header
+    if header is None:
+        header = not _is_data(head[start], [row for row in head[start + 1 :] if filled(row)])
+        if not header:
+            reading.note(
+                "The first row looks like data, so the columns are named column_1, column_2 and so on. "
+                "Set header to true if it holds their names."
+            )
+    reading.limits.check_shape(0, len(head[start]))
+    if header:
+        return Layout(distinct_names(head[start]), start + 1)
+    return Layout(distinct_names([None] * len(head[start])), start)
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def usual_width(rows: Rows) -> int:
+    widths = Counter(len(row) for row in rows if filled(row))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def table_start(head: Rows) -> int:
+    """The row of the header, if there are only titles above it, and otherwise 0."""
+    width = usual_width(head)
+    fullest = max(map(filled, head), default=0)
+    for start, row in enumerate(head[:_MOST_TITLE_ROWS]):
+        is_title = filled(row) <= 1 < fullest or row[:1] == ["#"] or "".join(row[:1]).startswith("# ")
+        is_detail = filled(row) == 2 < fullest and any(not filled(below) for below in head[start:][:10])
+        if is_title or is_detail or not filled(row):
+            continue
+        # What was passed over may have been a short header, unless another header follows.
+        is_header = len(row) == width and not _is_data(row, head[start + 1 :])
+        return start if is_header or (start > 1 and not filled(head[start - 1])) else 0
+    return 0
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 40 and _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def _is_data(first: Sequence[str], below: Rows) -> bool:
+    """Whether the first row is like the rows below it."""
+    columns = zip(first, *(row for row in below if len(row) == len(first)), strict=True)
+    numbers, repeated = [], False
+    for name, *cells in columns:
+        values = [cell for cell in cells if any(map(str.isalnum, cell))]
+        if is_number(name):
+            numbers.append(name.strip())
+        elif any(map(str.isalnum, name)) and 2 * sum(map(is_number, values)) > len(values):
+            if name.strip().lower() not in ("na", "nan", "n/a", "null"):
+                return False  # a word above numbers
+        elif name.strip() and values.count(name) > 1:
+            repeated = True
+    if len(numbers) > 1 and all(map(str.isdecimal, numbers)):
+        counting = all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+        # Columns named 0, 1, 2 or by years, unless the rows below are whole numbers too.
+        whole = all(cell.isdecimal() for row in below for cell in row if is_number(cell))
+        if counting and (len(numbers) > 3 or not whole):
+            return False
+    is_sentence = len(first) == 1 and len(first[0].split()) > 4
+    return bool(numbers) or repeated or is_sentence
