@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from halfwise.app.cli import serve
+from halfwise.app.cli import plan, serve, simulate
 from halfwise.core.errors import HalfwiseError
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ def _verbs() -> None:
 
 
 app.command()(serve.serve)
+app.command()(simulate.simulate)
+app.command()(plan.plan)
 
 
 def main() -> None:

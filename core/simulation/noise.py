@@ -79,3 +79,9 @@ def assumption(noise: OracleNoise) -> Noise:
             f"ogd needs every flip rate below 0.5, and this noise reaches {worst}. Use adaptive."
         )
     return Massart(eta=worst)
+
+
+def describe_noise(noise: OracleNoise) -> str:
+    numbers = noise.model_dump(exclude={"model"}, exclude_none=True)
+    details = ", ".join(f"{name} {value}" for name, value in numbers.items())
+    return f"simulated {noise.model} noise ({details})"
