@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from halfwise.app.cli import plan, serve, simulate
+from halfwise.app.cli import plan, predict, serve, simulate
 from halfwise.core.errors import HalfwiseError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ def _verbs() -> None:
 app.command()(serve.serve)
 app.command()(simulate.simulate)
 app.command()(plan.plan)
+app.command()(predict.predict)
 
 
 def main() -> None:

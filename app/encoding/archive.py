@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 
 import numpy as np
 
@@ -28,7 +27,7 @@ def unpack(data: bytes) -> State:
                     )
                     for name in archive.namelist()
                 }
-    except (ValueError, EOFError, MemoryError, NotImplementedError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # damage shows as errors of any class
         raise InvalidInput(
             f"The file is no Halfwise model, or is damaged ({error}). Export it again."
         ) from None

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Protocol, Self
 
 import numpy as np
@@ -48,7 +47,8 @@ class Numbers:
 
     @property
     def kinds(self) -> list[FeatureKind]:
-        return [*repeat("number", len(self._scaled_names())), *repeat("indicator", len(self.gaps))]
+        scaled: list[FeatureKind] = ["number"] * len(self._scaled_names())
+        return scaled + ["indicator"] * len(self.gaps)
 
     def apply(self, frame: pl.DataFrame, first_row: int) -> Features:
         numbers = read_numbers(frame, self.columns, first_row)

@@ -3,9 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 import polars as pl
@@ -14,6 +12,7 @@ import pyarrow.parquet as pq
 
 from halfwise.app.encoding.archive import unpack
 from halfwise.app.pools.options import PoolSummary
+from halfwise.app.tables.write import replacing
 from halfwise.core.arrays import Indices
 from halfwise.core.errors import HalfwiseError
 
@@ -31,17 +30,6 @@ _SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_BYTES = 20_000, 4_000_000, 2**26
 
 class StaleCache(HalfwiseError):
     """A pool's caches are missing, damaged or of another version. `prepare` makes them anew."""
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` once it is complete."""
-    draft = path.with_name(f"{path.name}.{uuid4().hex}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def seal(folder: Path) -> None:

@@ -20,7 +20,7 @@ from halfwise.app.tables.frames import as_frame, as_text
 from halfwise.app.tables.names import find_columns, quoted
 from halfwise.app.tables.options import LIMITS, Limits, Reading
 from halfwise.app.tables.read import checked, read_table
-from halfwise.app.tables.write import write_table
+from halfwise.app.tables.write import save_table
 from halfwise.core.errors import Conflict, InvalidInput
 
 
@@ -33,7 +33,8 @@ def ingest(
     limits: Limits = LIMITS,
 ) -> PoolSummary:
     """Write the `INGESTED` files of a new pool, from a file or a data frame. A failure leaves none behind."""
-    reading = Reading(options, limits)
+    named = [options.id_column, options.label_column, options.truth_column, *options.text_columns]
+    reading = Reading(options, limits, expected=[*filter(None, named), *options.ignore_columns])
     if isinstance(upload, str | os.PathLike):
         return _ingest(read_table(Path(upload), filename, reading), options, reading, folder)
     return _ingest(checked(iter([as_frame(upload)]), reading), options, reading, folder)
@@ -60,8 +61,7 @@ def _ingest(
                 rows += frame.height
                 yield frame
 
-        with (folder / ROWS).open("wb") as file:
-            file.writelines(write_table(counted(), "parquet"))
+        save_table(counted(), folder / ROWS)
         file_notes = list(reading.notes)
         sample = sample_rows(folder, np.arange(rows))
         columns = flag_answers(sample, describe_columns(sample, given, reading), given, reading)

@@ -15,6 +15,7 @@ from halfwise.app.pools import folder as files
 from halfwise.app.pools.options import PoolSummary
 from halfwise.app.tables.frames import as_text
 from halfwise.app.tables.options import BATCH_CELLS
+from halfwise.app.tables.write import replacing
 from halfwise.core.arrays import Indices
 from halfwise.core.errors import TooLarge
 
@@ -43,7 +44,7 @@ def prepare(
             progress(0, "Fitting the features")
             fitted = Encoder.fit(files.sample_rows(folder, first_row), summary.columns, text_model=text_model)
             _check_size(len(first_row), len(fitted.kinds))
-            with files.replacing(folder / files.ENCODER) as draft:
+            with replacing(folder / files.ENCODER) as draft:
                 draft.write_bytes(pack(fitted.state()))
         encoder = read_encoder(folder)
         _write_features(folder, encoder, first_row, progress)
@@ -70,7 +71,7 @@ def _write_features(folder: Path, encoder: Encoder, first_row: Indices, progress
     texts = [column.name for column in encoder.columns if column.kind == "text"]
     step = "Embedding the text" if texts else "Computing the features"
     most_rows, done = max(1, BATCH_CELLS // len(encoder.kinds)), 0
-    with files.replacing(folder / files.FEATURES) as draft, draft.open("wb") as file:
+    with replacing(folder / files.FEATURES) as draft, draft.open("wb") as file:
         for start, batch in files.row_batches(folder, [column.name for column in encoder.columns]):
             firsts = files.between(first_row, start, batch.height)
             items = batch if len(firsts) == batch.height else batch[firsts]
@@ -89,7 +90,7 @@ def _write_features(folder: Path, encoder: Encoder, first_row: Indices, progress
 def _write_cards(folder: Path, summary: PoolSummary, progress: Progress) -> None:
     """The columns that may be shown, in blocks so small that reading one for a single row is quick."""
     shown = [column.name for column in summary.columns if column.kind != "label"]
-    with files.replacing(folder / files.CARDS) as draft, ExitStack() as stack:
+    with replacing(folder / files.CARDS) as draft, ExitStack() as stack:
         file = stack.enter_context(pa.output_stream(draft, compression=None, buffer_size=2**20))
         writer, left = None, pl.DataFrame()
         for start, batch in files.row_batches(folder, shown):
@@ -111,6 +112,6 @@ def _write_ids(folder: Path, summary: PoolSummary) -> None:
             as_text(frame.to_series()) for _, frame in files.row_batches(folder, [summary.id_column])
         )
     order = ids.arg_sort()
-    with files.replacing(folder / files.IDS) as draft, draft.open("wb") as file:
+    with replacing(folder / files.IDS) as draft, draft.open("wb") as file:
         index = pl.DataFrame({"id": ids, "sorted": ids.gather(order), "row": order})
         index.rechunk().write_ipc(file, record_batch_size=max(1, len(ids)))

@@ -23,6 +23,7 @@ from halfwise.app.tables.layout import (
     table_start,
     usual_width,
 )
+from halfwise.app.tables.names import quoted
 from halfwise.app.tables.options import LIMITS, Reading
 from halfwise.app.tables.text_file import open_text, read_line
 from halfwise.core.errors import InvalidInput, TooLarge
@@ -141,7 +142,8 @@ class _Parser:
                 rows.append(row[: len(names)])
             elif filled(row):
                 raise InvalidInput(
-                    f"Line {line:,} has {len(row)} cell(s), where the table has {len(names)}. Correct it, "
+                    f"Line {line:,} ({quoted(self.separator.join(row))}) has {len(row)} cell(s), "
+                    f"where the table has {len(names)}. Correct it, "
                     "put quotation marks around cells that contain the separator, or set separator."
                 )
         frame = pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")

@@ -1,17 +1,17 @@
 """Where the table starts in a text file or a sheet, and whether its first row names the columns.
 
-The sniffers of the standard library and of DuckDB skip or merge rows that do not fit their guess. Here a guess
+Sniffers, such as DuckDB's, skip or merge the rows that do not fit their guess. Here a guess
 only concerns the rows above the table, which are reported; a row below that does not fit is an error.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from halfwise.app.tables.names import distinct_names, listed
+from halfwise.app.tables.names import distinct_names, fold, listed
 from halfwise.app.tables.options import Reading
 from halfwise.core.errors import InvalidInput
 
@@ -41,7 +41,8 @@ def find_layout(head: Rows, reading: Reading) -> Layout:
 
     header = reading.options.header
     if header is None:
-        header = not _is_data(head[start], [row for row in head[start + 1 :] if filled(row)])
+        named = not {*map(fold, reading.expected)}.isdisjoint(map(fold, head[start]))
+        header = named or not _is_data(head[start], [*filter(filled, head[start + 1 :])])
         if not header:
             reading.note(
                 "The first row looks like data, so the columns are named column_1, column_2 and so on. "
@@ -67,9 +68,7 @@ def table_start(head: Rows) -> int:
     width = usual_width(head)
     fullest = max(map(filled, head), default=0)
     for start, row in enumerate(head[:_MOST_TITLE_ROWS]):
-        is_title = filled(row) <= 1 < fullest or row[:1] == ["#"] or "".join(row[:1]).startswith("# ")
-        is_detail = filled(row) == 2 < fullest and any(not filled(below) for below in head[start:][:10])
-        if is_title or is_detail or not filled(row):
+        if not filled(row) or _is_title(row, head[start + 1 :], fullest):
             continue
         # What was passed over may have been a short header, unless another header follows.
         is_header = len(row) == width and not _is_data(row, head[start + 1 :])
@@ -77,23 +76,41 @@ def table_start(head: Rows) -> int:
     return 0
 
 
+def _is_title(row: Sequence[str], below: Rows, fullest: int) -> bool:
+    if row[0].startswith("# ") or (filled(row) == 1 < fullest and (len(row) == 1 or not row[-1])):
+        return True
+    if filled(row) == 2 < fullest and not all(map(filled, below[:10])):
+        return True  # such as "Exported,2024-01-31", with an empty row to follow
+    # The names of groups of columns, above those of the columns.
+    sparse = len(below) > 1 and 2 * filled(row) <= filled(below[0]) == len(row)
+    return sparse and not any(map(is_number, below[0])) and _names_numbers(below[0], below[1:])
+
+
 def is_number(cell: str) -> bool:
     return len(cell) < 40 and _NUMBER.fullmatch(cell.strip()) is not None
 
 
+def _columns(first: Sequence[str], below: Rows) -> Iterator[tuple[str, list[str]]]:
+    """Each cell of the first row that holds a word, with the cells below it that hold anything."""
+    for name, *cells in zip(first, *(row for row in below if len(row) == len(first)), strict=True):
+        if not is_number(name) and _has_value(name):
+            yield name, [*filter(_has_value, cells)]
+
+
+def _has_value(cell: str) -> bool:
+    return any(map(str.isalnum, cell)) and cell.strip().lower() not in ("na", "nan", "n/a", "null")
+
+
+def _names_numbers(first: Sequence[str], below: Rows) -> bool:
+    return any(2 * sum(map(is_number, cells)) > len(cells) for _, cells in _columns(first, below))
+
+
 def _is_data(first: Sequence[str], below: Rows) -> bool:
     """Whether the first row is like the rows below it."""
-    columns = zip(first, *(row for row in below if len(row) == len(first)), strict=True)
-    numbers, repeated = [], False
-    for name, *cells in columns:
-        values = [cell for cell in cells if any(map(str.isalnum, cell))]
-        if is_number(name):
-            numbers.append(name.strip())
-        elif any(map(str.isalnum, name)) and 2 * sum(map(is_number, values)) > len(values):
-            if name.strip().lower() not in ("na", "nan", "n/a", "null"):
-                return False  # a word above numbers
-        elif name.strip() and values.count(name) > 1:
-            repeated = True
+    if _names_numbers(first, below):
+        return False
+    numbers = [cell.strip() for cell in first if is_number(cell)]
+    repeated = any(cells.count(name) > 1 for name, cells in _columns(first, below))
     if len(numbers) > 1 and all(map(str.isdecimal, numbers)):
         counting = all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
         # Columns named 0, 1, 2 or by years, unless the rows below are whole numbers too.

@@ -1,6 +1,7 @@
 """What a reader can be told about a file, and how much of one it accepts."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -26,7 +27,7 @@ class ReadOptions(Settings):
     quotes: bool = True
     """False if quotation marks in a text file are ordinary characters."""
     sheet: str | None = None
-    """The sheet of a workbook. By default the first with cells."""
+    """The sheet of a workbook. By default the one with most rows."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark of numbers that are written as text."""
     day_first: bool | None = None
@@ -75,6 +76,7 @@ class Reading:
 
     options: ReadOptions = field(default_factory=ReadOptions)
     limits: Limits = LIMITS
+    expected: Sequence[str] = ()  # names of columns, which show where the header is
     notes: list[str] = field(default_factory=list)
 
     def note(self, message: str) -> None:

@@ -1,16 +1,14 @@
 """The one way in for a file of any format."""
 
 import gzip
+import re
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-import fastexcel
 import polars as pl
-import pyarrow as pa
 
 from halfwise.app.tables.delimited import read_delimited
 from halfwise.app.tables.frames import plain
@@ -25,10 +23,6 @@ from halfwise.core.errors import InvalidInput, TooLarge
 Reader: TypeAlias = Callable[[Path, Reading], Iterator[pl.DataFrame]]
 
 _MOST_PACKING = 200  # real tables shrink by a factor of 3 to 50
-_DAMAGE = (
-    *(ValueError, EOFError, NotImplementedError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile),
-    *(pa.ArrowException, pl.exceptions.PolarsError, fastexcel.FastExcelError),
-)
 
 
 def read_table(
@@ -36,16 +30,23 @@ def read_table(
 ) -> Iterator[pl.DataFrame]:
     """The rows in batches with the same columns. Any fault of the file is an `InvalidInput`.
 
-    The format is found from the contents. `filename` stands for the file in messages.
+    `filename` stands for the file's name. The contents count for more in finding the format.
     """
     reading = reading or Reading()
     if not path.is_file():
         raise InvalidInput(f"There is no file {quoted(path)}.")
+    with as_invalid_input(path, filename):
+        yield from checked(_read(path, (filename or path.name).lower(), reading), reading)
+
+
+@contextmanager
+def as_invalid_input(path: Path, filename: str | None = None) -> Iterator[None]:
+    """Turns what the libraries raise for a damaged file into an error that a user can act on."""
     try:
-        yield from checked(_read(path, reading), reading)
-    except InvalidInput:
+        yield
+    except (InvalidInput, MemoryError):
         raise
-    except (*_DAMAGE, OSError) as error:
+    except (Exception, pl.exceptions.PanicException) as error:  # damage shows as errors of any class
         if isinstance(error, OSError) and error.errno:  # a fault of the disk; Arrow's own have no number
             raise
         cause = str(error).strip().partition("\n")[0].replace(str(path), filename or path.name)
@@ -73,20 +74,20 @@ def checked(frames: Iterator[pl.DataFrame], reading: Reading) -> Iterator[pl.Dat
         raise InvalidInput("The table has no rows of data.")
 
 
-def _read(path: Path, reading: Reading, *, unpacked: bool = False) -> Iterator[pl.DataFrame]:
+def _read(path: Path, name: str, reading: Reading, *, unpacked: bool = False) -> Iterator[pl.DataFrame]:
     reading.limits.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(4096)
     if start.startswith(b"\x1f\x8b") and not unpacked:
         with tempfile.TemporaryDirectory() as folder:
-            yield from _read(_unpack(path, Path(folder) / "unpacked", reading), reading, unpacked=True)
-    elif (reader := _reader(start)) in (read_delimited, read_workbook):
+            yield from _read(_unpack(path, Path(folder) / "unpacked", reading), name, reading, unpacked=True)
+    elif (reader := _reader(start, name)) in (read_delimited, read_workbook):
         yield from _without_empty_rows(reader(path, reading), reading)
     else:
         yield from reader(path, reading)
 
 
-def _reader(start: bytes) -> Reader:
+def _reader(start: bytes, name: str) -> Reader:
     if start.startswith(b"PAR1\x15"):
         return read_parquet
     if start.startswith(b"\x93NUMPY"):
@@ -97,8 +98,13 @@ def _reader(start: bytes) -> Reader:
         raise InvalidInput("The file is an old or password-protected Office file. Save it as xlsx or CSV.")
     if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\x80\x04", b"\x80\x05")):
         raise InvalidInput("The file is no table. Give CSV, xlsx, Parquet, JSON Lines, .npy or libsvm.")
+    if name.endswith((".parquet", ".npy", ".xlsx")):
+        raise InvalidInput(
+            f"The file is no {name.rpartition('.')[2]} file. Export it again, or correct its name."
+        )
     # Without byte-order marks, white space and the zeros of UTF-16.
-    if start.translate(None, b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b'{"', b'[{"', b"{}", b"{'")):
+    bare = start.translate(None, b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
+    if bare.startswith((b'{"', b'[{"')) or name.endswith((".json", ".jsonl", ".ndjson")):
         return read_records
     return read_libsvm if LIBSVM_START.match(start) else read_delimited
 
@@ -117,7 +123,7 @@ def _unpack(path: Path, target: Path, reading: Reading) -> Path:
 
 def _without_empty_rows(frames: Iterator[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
     """Spreadsheets save rows that were once formatted or cleared."""
-    skipped = 0
+    skipped, last = 0, ""
     for frame in frames:
         rows = pl.int_range(frame.height, eager=True)
         for column in frame:
@@ -125,6 +131,10 @@ def _without_empty_rows(frames: Iterator[pl.DataFrame], reading: Reading) -> Ite
             if rows.is_empty():
                 break
         skipped += len(rows)
-        yield frame.filter(~pl.int_range(pl.len()).is_in(rows.implode())) if len(rows) else frame
+        kept = frame.filter(~pl.int_range(pl.len()).is_in(rows.implode())) if len(rows) else frame
+        last = next((str(cell) for cell in kept.row(-1) if cell is not None), "") if kept.height else last
+        yield kept
+    if re.fullmatch(r"(?i)\s*((grand )?totals?|sum|summe|gesamt):?\s*", last):
+        reading.note(f"The last row starts with {quoted(last)}. It was kept; delete it if it is no item.")
     if skipped:
         reading.note(f"{skipped:,} empty row(s) were skipped, and have no row number.")

@@ -1,7 +1,7 @@
 """Opens a file of text in whatever encoding it has."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -9,8 +9,8 @@ from halfwise.app.tables.options import Reading
 from halfwise.core.errors import InvalidInput, TooLarge
 
 MAX_LINE = 2**25
-# With every code page to choose from, Western text is often taken for Central European or Baltic.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# With every code page to choose from, Western text is often taken for Polish or Korean.
+_ENCODINGS = ["utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 
 
 @contextmanager
@@ -49,7 +49,10 @@ def _detect_encoding(path: Path) -> str:
         block = next((block for block in iter(lambda: file.read(2**20), b"") if not block.isascii()), b"")
         while not (word := file.read(4)).isascii() and len(block) < 2**20 + 4096:
             block += word
-    match = from_bytes(block + word, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    with suppress(UnicodeError):  # the detector takes some valid UTF-8 for Chinese
+        (block + word).decode()
+        return "utf-8"
+    match = from_bytes(block + word, cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
         raise InvalidInput(
             "The file is not text in a common encoding, nor xlsx, Parquet or .npy. "

@@ -1,5 +1,6 @@
 """One sheet of an xlsx workbook."""
 
+import logging
 import re
 import zipfile
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ from halfwise.core.errors import InvalidInput, TooLarge
 MAX_GRID = 50_000_000
 MAX_BYTES = 2**30
 
+logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of every empty column
+
 
 def read_workbook(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
     _check_size(path, Limits(bytes=min(reading.limits.bytes, MAX_BYTES)))
@@ -25,10 +28,12 @@ def read_workbook(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
     wanted = reading.options.sheet
     if wanted is not None and wanted not in book.sheet_names:
         raise InvalidInput(f"There is no sheet {quoted(wanted)}. The sheets are {listed(book.sheet_names)}.")
-    for name in book.sheet_names if wanted is None else [wanted]:
-        head = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string")
-        if head.height and (head.visible == "visible" or wanted):
-            break
+    heads = (
+        book.load_sheet(name, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string")
+        for name in (book.sheet_names if wanted is None else [wanted])
+    )
+    head = max(heads, key=lambda sheet: (sheet.visible == "visible", sheet.total_height))
+    name = head.name
     if wanted is None and len(book.sheet_names) > 1:
         reading.note(
             f"Of the sheets {listed(book.sheet_names)}, {quoted(name)} was read. Set sheet for another."

@@ -2,12 +2,16 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal, TypeAlias
+from uuid import uuid4
 
 import polars as pl
 import pyarrow.parquet as pq
 
 from halfwise.app.tables.frames import as_text
+from halfwise.core.errors import InvalidInput
 
 Format: TypeAlias = Literal["csv", "parquet"]
 
@@ -24,6 +28,25 @@ _NUMBER = r"^\s*[+-]([\d.,]*\d[.,]?([eE][+-]?\d+)?%?)?\s*$"
 def write_table(frames: Iterable[pl.DataFrame], format: Format) -> Iterator[bytes]:
     """A piece for each frame. Give at least one frame, which may be empty, and the same columns in all."""
     return _csv(frames) if format == "csv" else _parquet(frames)
+
+
+def save_table(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """In the format that the name ends in. A failure leaves no partial file."""
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise InvalidInput(f"The name {path.name!r} must end in .csv or .parquet.")
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(write_table(frames, "csv" if path.suffix.lower() == ".csv" else "parquet"))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` once it is complete."""
+    draft = path.with_name(f"{path.name}.{uuid4().hex}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def with_columns(frame: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,50 @@
+"""halfwise predict"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A model file that Halfwise exported.")],
+    file: Annotated[Path, typer.Argument(help="The rows: a file of any size, or a folder of Parquet files.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A .csv or .parquet file. By default, CSV is printed."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="A column to copy to the output. By default, all of them.")
+    ] = None,
+    cluster: Annotated[str | None, typer.Option(help="Spread the work over this Dask scheduler.")] = None,
+    text_model: Annotated[
+        str | None, typer.Option(help="Where the model's text model is, if it has moved.")
+    ] = None,
+    separator: Annotated[str | None, typer.Option(help="Between the cells of a text file.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of a text file, such as cp1250.")] = None,
+    header: Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")] = None,
+    skip_rows: Annotated[int | None, typer.Option(help="The number of rows above the table.")] = None,
+    quotes: Annotated[bool, typer.Option(help="Whether quotation marks enclose cells.")] = True,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+) -> None:
+    """Add a prediction and its probability to every row of a file. No server is needed."""
+    from halfwise.app.classifier.classifier import Classifier
+    from halfwise.app.classifier.scoring import score_file
+    from halfwise.app.tables.options import STREAMING, Reading, ReadOptions
+    from halfwise.app.tables.write import save_table, write_table
+
+    options = ReadOptions(
+        separator=separator, encoding=encoding, header=header, skip_rows=skip_rows, quotes=quotes, sheet=sheet
+    )
+    if output is not None and output.resolve() in (file.resolve(), model.resolve()):
+        raise typer.BadParameter("It would overwrite the input. Choose another name.", param_hint="--output")
+    classifier = Classifier.load(model, text_model=text_model)
+    reading = Reading(options, STREAMING, expected=classifier.feature_names_in_.tolist())
+    frames = score_file(classifier, file, reading, keep=keep, cluster=cluster)
+    if output is None:
+        sys.stdout.buffer.writelines(write_table(frames, "csv"))
+    else:
+        save_table(frames, output)
+    for note in reading.notes:
+        typer.echo(f"Note: {note}", err=True)
