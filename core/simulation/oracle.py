@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.linalg import lsqr
 
 from halfwise.core.arrays import Floats, Labels
 from halfwise.core.errors import InvalidInput
@@ -87,7 +88,7 @@ class SimulatedOracle:
         else:
             self.truth = _checked(truth, len(pool))
             known = self.truth[rows]
-            self.target[:] = np.linalg.lstsq(sample.T @ sample, sample.T @ known, rcond=1e-8)[0]
+            self.target[:] = lsqr(sample, known.astype(np.float64), iter_lim=30)[0]
             # Move the centre onto the fitted boundary.
             self._centre -= known.mean() * self.target / (self.target @ self.target or 1)
         self.target = self.target / (np.std(sample @ self.target) or 1)

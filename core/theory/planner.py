@@ -12,6 +12,10 @@ from halfwise.core.theory import bounds
 
 RANDOM_LABELS = "The labelled items are drawn independently at random, not chosen by a learner."
 GAP = "Every label is right with a chance of at least 1 − eta, and the best classifier is in the class."
+UNKNOWN_CONSTANT = (
+    "The theorem's constant is unknown and taken as 1, so this is a scale, not a bound. "
+    "ERM measured on Gaussian points does about ten times better."
+)
 ANY_FLIPS = "The flip rates may depend on the item and on its label, with ρ₊(x) + ρ₋(x) ≤ rho < 1."
 LIPSCHITZ = "ERM minimises an L-Lipschitz loss of the margin, and the bound is on that loss, not on errors."
 
@@ -101,7 +105,7 @@ def _under_a_gap(request: PlanRequest, labels: int, eta: float | None) -> dict[s
         missing = Figure(value=None, meaning="This figure needs the uniform gap of Massart noise.")
         return dict.fromkeys(("passive_labels", "passive_rate", "finite_class_bound"), missing)
     d, h, delta = request.dimension, 1 - 2 * eta, request.delta
-    scale = (RANDOM_LABELS, GAP, "The theorem's constant is unknown and taken as 1: a scale, not a bound.")
+    scale = (RANDOM_LABELS, GAP, UNKNOWN_CONSTANT)
     rate = Figure(value=None, meaning=f"The rate needs at least as many labels as dimensions, {d:,}.")
     if labels >= d:
         rate = Figure(
@@ -133,12 +137,12 @@ def _under_any_flips(request: PlanRequest, labels: int, rho: float | None) -> di
         "linear_bound": Figure(
             value=bounds.linear_bound(rho, labels, request.linear_reach, delta),
             meaning=_upper(f"excess loss in a linear class, with rho = {rho:g},", labels, delta),
-            assumptions=(*shared, f"L·max|x|·max|w| is at most {request.linear_reach:g}."),
+            assumptions=(*shared, _reach("L·max|x|·max|w|", request.linear_reach)),
         ),
         "kernel_bound": Figure(
             value=bounds.kernel_bound(rho, labels, request.kernel_reach, delta),
             meaning=_upper(f"excess loss in a kernel's space, with rho = {rho:g},", labels, delta),
-            assumptions=(*shared, f"L·max √k(x, x)·max‖f‖ is at most {request.kernel_reach:g}."),
+            assumptions=(*shared, _reach("L·max √k(x, x)·max‖f‖", request.kernel_reach)),
         ),
         "worst_case_floor": Figure(
             value=bounds.worst_case_floor(rho),
@@ -150,6 +154,10 @@ def _under_any_flips(request: PlanRequest, labels: int, rho: float | None) -> di
             ),
         ),
     }
+
+
+def _reach(product: str, reach: float) -> str:
+    return f"{product} is at most {reach:g}, so a bound above {2 * reach:g} says nothing."
 
 
 def _upper(what: str, labels: int, delta: float) -> str:

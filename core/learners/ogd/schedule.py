@@ -1,7 +1,7 @@
 """How many labels each phase takes, from how wide a band, and with how long a step.
 
-The forms are Zhang and Li's (COLT 2021). They give no constants: these are calibrated by simulation, and
-`benchmarks.ogd_promise` checks them.
+The forms are from Zhang and Li's talk (COLT 2021), which gives no constants. These are calibrated by
+simulation, and `benchmarks.ogd_promise` checks them.
 """
 
 import math
@@ -16,6 +16,7 @@ from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
 MAX_LABELS = 100_000_000
+MAX_POOL_FEATURES = 2048  # whitening is cubic in them
 
 # Label counts are in units of (d − 1 + CONFIDENCE·ln(1/δ))/h², for the gap h that holds at the phase's angle.
 CONFIDENCE = 2.0
@@ -67,7 +68,14 @@ class Schedule(Settings):
 
 def learned_dimension(source: Pool | Stream) -> int:
     """A pool's boundary need not pass through the origin, so it takes one more coordinate."""
-    return source.dimension + isinstance(source, Pool)
+    if isinstance(source, Stream):
+        return source.dimension
+    if source.dimension > MAX_POOL_FEATURES:
+        raise TooLarge(
+            f"ogd takes up to {MAX_POOL_FEATURES:,} features, and this pool has {source.dimension:,}. "
+            "Ignore some columns, or use the adaptive learner."
+        )
+    return source.dimension + 1
 
 
 def make_schedule(dimension: int, promise: Promise) -> Schedule:

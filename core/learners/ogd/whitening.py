@@ -9,11 +9,9 @@ from halfwise.core.arrays import Features, Floats
 from halfwise.core.models.halfspace import Halfspace
 from halfwise.core.sources.pool import Pool
 
-SAMPLE = 20_000
+SAMPLE_ROWS, SAMPLE_NUMBERS = 20_000, 8_000_000
 # Added to each variance, as a share of the mean one, so that a direction with almost none is not blown up.
 RIDGE = 1.0
-# A longer point is shortened to this many times the usual length, so that no outlier takes a giant step.
-LONGEST = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +21,7 @@ class Whitening:
 
     def point(self, row: Features) -> Floats:
         """One row of the pool, whitened, with a constant at the end."""
-        point: Floats = np.append(self.matrix @ (row - self.centre), 1.0)
-        return point / max(1.0, float(np.sqrt(point @ point / len(point))) / LONGEST)
+        return np.append(self.matrix @ (row - self.centre), 1.0)
 
     def halfspace(self, direction: Floats) -> Halfspace:
         """The same boundary on the pool's own features."""
@@ -38,7 +35,7 @@ _fitted: WeakKeyDictionary[Pool, Whitening] = WeakKeyDictionary()
 def whitening(pool: Pool) -> Whitening:
     """Fitted once for each pool, and shared by its learners."""
     if pool not in _fitted:
-        sample = pool.x[pool.sample(SAMPLE)].astype(np.float64)
+        sample = pool.x[pool.sample(min(SAMPLE_ROWS, SAMPLE_NUMBERS // pool.dimension))].astype(np.float64)
         centre = sample.mean(axis=0)
         sample -= centre
         variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from halfwise.core.errors import InvalidInput
+from halfwise.core.errors import InvalidInput, TooLarge
 from halfwise.core.learners.ogd.learner import Ogd
 from halfwise.core.learners.ogd.settings import Massart, OgdSettings
 from halfwise.core.learners.protocol import Answer, Progress, Query
@@ -140,3 +140,8 @@ def test_a_memory_mapped_pool_is_not_copied(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < pool.x.nbytes / 2
+
+
+def test_a_pool_too_wide_to_whiten_is_refused_at_once():
+    with pytest.raises(TooLarge, match="2,048 features"):
+        Ogd(as_pool(np.eye(2, 2049)), SETTINGS)
