@@ -170,3 +170,6 @@ class Classifier:
 
     def __repr__(self) -> str:
         return f"Classifier({self.model.kind}, classes={list(self.classes)})"
+
+
+load = Classifier.load

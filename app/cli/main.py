@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from halfwise.app.cli import plan, predict, serve, simulate
+from halfwise.app.cli import backup, plan, predict, serve, simulate
 from halfwise.core.errors import HalfwiseError
 
 app = typer.Typer(
@@ -16,15 +16,12 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _verbs() -> None:
-    pass
-
-
 app.command()(serve.serve)
 app.command()(simulate.simulate)
 app.command()(plan.plan)
 app.command()(predict.predict)
+app.command()(backup.backup)
+app.command()(backup.restore)
 
 
 def main() -> None:

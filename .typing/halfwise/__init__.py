@@ -1,1 +1,0 @@
-../../halfwise/__init__.py

@@ -1,0 +1,1 @@
+../../halfwise/__init__.pyi

@@ -1,0 +1,86 @@
+"""Puts the routes, the gate and the background work together."""
+
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI
+from fastapi_offline import FastAPIOffline
+from threadpoolctl import threadpool_limits
+
+from halfwise.app import limits
+from halfwise.app.api.envelope import Envelope
+from halfwise.app.api.gate import Gate
+from halfwise.app.api.problems import DOCUMENTED, handle_problems
+from halfwise.app.api.routes import (
+    backups,
+    labels,
+    loop,
+    models,
+    operations,
+    pools,
+    sessions,
+    simulations,
+    team,
+)
+from halfwise.app.services.background import start_background_work
+from halfwise.app.services.learners import warm_up
+from halfwise.app.services.workspace import Workspace
+from halfwise.app.settings import ServerSettings
+
+
+def create_app() -> FastAPI:
+    settings = ServerSettings()
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        workspace = Workspace(settings)
+        _tune_process()
+        start_background_work(workspace)
+        yield {"workspace": workspace}
+        workspace.close()
+
+    app = FastAPIOffline(
+        title="Halfwise",
+        version=version("halfwise"),
+        summary="A good binary classifier out of few, unreliable labels.",
+        lifespan=lifespan,
+        responses=DOCUMENTED,
+        max_body_size=limits.JSON_BYTES,
+        redoc_url=None,
+        static_url="/docs/assets",
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    uploads = settings.max_upload_mb * 2**20
+    routers: list[APIRouter] = [
+        loop.router,  # first, because routes are tried in order
+        pools.router,
+        sessions.router,
+        labels.router,
+        models.router,
+        team.router,
+        simulations.router,
+        backups.router,
+        operations.router,
+        operations.public,
+    ]
+    for router in routers:
+        app.include_router(router)
+    for router in (pools.uploads, labels.uploads, backups.uploads):
+        app.include_router(router, max_body_size=uploads)
+    handle_problems(app)
+    app.add_middleware(Gate, settings=settings)
+    app.add_middleware(Envelope)
+    return app
+
+
+def _tune_process() -> None:
+    warm_up()
+    threadpool_limits(1)  # The matrices of one label are small, and threads only get in each other's way.
+    sys.setswitchinterval(0.001)  # A request waits this long for the GIL at each step while a job computes.
+    to_thread.current_default_thread_limiter().total_tokens = 200  # Many may be waiting for one session.
+    gc.freeze()  # Spare each full collection the walk through every imported module.

@@ -1,0 +1,206 @@
+"""One session on a server."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from halfwise.app import limits
+from halfwise.app.client.connection import Connection
+from halfwise.app.schemas.access import IssuedLink, Link, Links, Task
+from halfwise.app.schemas.jobs import Curve, CurvePoint, Job
+from halfwise.app.schemas.labels import Batch, Imported, Label, LabelPage, Next, Query, Receipt, Receipts
+from halfwise.app.schemas.models import ModelDescription, Prediction, Predictions
+from halfwise.app.schemas.pools import Item, Items
+from halfwise.app.schemas.sessions import Session
+from halfwise.app.schemas.team import Annotator, Annotators, Suspect, Suspects
+from halfwise.core.errors import InvalidInput
+
+Value: TypeAlias = int | bool | str  # 1 or -1, or the name of a class
+
+_LABELS_BETWEEN_ADVICE = 10
+_ROWS_IN_REQUEST = 1_000
+
+
+class RemoteSession:
+    """Holds nothing but the id, so any number of threads or programs can work on the same session."""
+
+    def __init__(self, connection: Connection, session_id: str) -> None:
+        self.id = session_id
+        self._connection = connection
+        self._path = f"/sessions/{session_id}"
+
+    def __repr__(self) -> str:
+        return f"RemoteSession({self.id!r})"
+
+    def status(self) -> Session:
+        return self._connection.call(Session, "GET", self._path)
+
+    def change(self, **fields: Any) -> Session:
+        """Set `name`, `budget` or `lease_seconds`."""
+        return self._connection.call(Session, "PATCH", self._path, json=fields)
+
+    def delete(self) -> None:
+        self._connection.delete(self._path)
+
+    # Labelling
+
+    def run(
+        self,
+        answer: Callable[[Query], Value | None],
+        *,
+        annotator: str | None = None,
+        limit: int | None = None,
+        stop_on_advice: bool = False,
+    ) -> int:
+        """Answer queries until none is left, and give how many labels that took. None skips a query."""
+        given, following = 0, self.query(annotator) if limit != 0 else None
+        while following and (following.query or following.retry_after):
+            if (query := following.query) is None:
+                time.sleep(following.retry_after or 0)
+                following = self.query(annotator)
+            elif (label := answer(query)) is None:
+                following = self.skip(query.id).next
+            else:
+                given += 1
+                advised = stop_on_advice and given % _LABELS_BETWEEN_ADVICE == 0 and self.status().advice.stop
+                following = self.label(query.id, label, next=given != limit and not advised).next
+        return given
+
+    def query(self, annotator: str | None = None) -> Next:
+        return self._connection.call(Next, "GET", f"{self._path}/query", params={"annotator": annotator})
+
+    def queries(self, count: int, annotator: str | None = None) -> Batch:
+        params = {"count": count, "annotator": annotator}
+        return self._connection.call(Batch, "GET", f"{self._path}/queries", params=params)
+
+    def label(self, query_id: str, label: Value, *, trusted: bool = False, next: bool = True) -> Receipt:
+        body = {"query_id": query_id, "label": label, "trusted": trusted}
+        return self._connection.call(
+            Receipt, "POST", f"{self._path}/labels", json=body, params={"next": next}
+        )
+
+    def label_item(
+        self, item_id: str, label: Value, *, annotator: str | None = None, trusted: bool = False
+    ) -> Receipt:
+        """Give a label that nobody asked for."""
+        body = _with_id({"item_id": item_id, "label": label, "annotator": annotator, "trusted": trusted})
+        return self._connection.call(
+            Receipt, "POST", f"{self._path}/labels", json=body, params={"next": False}
+        )
+
+    def label_many(self, labels: Iterable[Mapping[str, Any]]) -> list[str]:
+        """All or none, each with the fields of POST /sessions/{id}/labels. Gives the labels' ids."""
+        body = {"labels": [_with_id(label) for label in labels]}
+        return self._connection.call(Receipts, "POST", f"{self._path}/labels/batch", json=body).ids
+
+    def skip(self, query_id: str) -> Receipt:
+        return self._connection.call(Receipt, "POST", f"{self._path}/skips", json={"query_id": query_id})
+
+    def undo(self, label_id: str) -> Receipt:
+        return self._connection.call(Receipt, "DELETE", f"{self._path}/labels/{label_id}")
+
+    def relabel(self, label_id: str, label: Value, *, trusted: bool | None = None) -> None:
+        body = {"label": label, "trusted": trusted}
+        self._connection.send("PATCH", f"{self._path}/labels/{label_id}", json=body)
+
+    def import_labels(self, source: "str | Path | RemoteSession", *, trusted: bool = False) -> Imported:
+        """From a file with the columns `id`, `label` and perhaps `annotator`, or from another session."""
+        path, data = f"{self._path}/imports", {"trusted": trusted}
+        if isinstance(source, RemoteSession):
+            return self._connection.call(Imported, "POST", path, data={**data, "from_session": source.id})
+        with Path(source).open("rb") as file:
+            return self._connection.call(Imported, "POST", path, data=data, files={"file": file})
+
+    def search(self, words: str | None = None, *, like: str | None = None, limit: int = 20) -> list[Item]:
+        """Items that hold these words, or that resemble the item `like`."""
+        params = {"words": words, "like": like, "limit": limit}
+        return self._connection.call(Items, "GET", f"{self._path}/items", params=params).items
+
+    def simulate(self, labels: int, noise: Mapping[str, Any] | None = None) -> list[CurvePoint]:
+        """Let a simulated oracle on the server answer this many queries. Gives the learning curve."""
+        body = {"labels": labels} | ({"noise": noise} if noise else {})
+        job = self._connection.create(Job, f"{self._path}/simulations", json=body)
+        while job.status in ("queued", "running"):
+            time.sleep(0.25)
+            job = self._connection.call(Job, "GET", f"/jobs/{job.id}")
+        if job.status == "failed":
+            raise InvalidInput(job.error)
+        return self._connection.call(Curve, "GET", f"{self._path}/simulations").curve
+
+    # The team
+
+    def task(self, annotator: str | None = None) -> Task:
+        return self._connection.call(Task, "GET", f"{self._path}/task", params={"annotator": annotator})
+
+    def labels(self, annotator: str | None = None) -> list[Label]:
+        """Every label that stands, oldest first."""
+        labels: list[Label] = []
+        while True:
+            params = {"annotator": annotator, "limit": limits.PAGE_LENGTH, "offset": len(labels)}
+            page = self._connection.call(LabelPage, "GET", f"{self._path}/labels", params=params)
+            labels += page.labels
+            if len(labels) >= page.total:
+                return labels
+
+    def annotators(self) -> list[Annotator]:
+        return self._connection.call(Annotators, "GET", f"{self._path}/annotators").annotators
+
+    def exclude(self, annotator: str, *, excluded: bool = True) -> None:
+        self._connection.send(
+            "PATCH", f"{self._path}/annotators", json={"name": annotator, "excluded": excluded}
+        )
+
+    def suspects(self, limit: int = 20) -> list[Suspect]:
+        """The labels that are most likely wrong."""
+        return self._connection.call(
+            Suspects, "GET", f"{self._path}/suspects", params={"limit": limit}
+        ).suspects
+
+    def invite(self, annotator: str) -> IssuedLink:
+        return self._connection.call(IssuedLink, "POST", f"{self._path}/links", json={"annotator": annotator})
+
+    def links(self) -> list[Link]:
+        return self._connection.call(Links, "GET", f"{self._path}/links").links
+
+    def revoke(self, link_id: str) -> None:
+        self._connection.delete(f"{self._path}/links/{link_id}")
+
+    # Results
+
+    def predict(self, rows: Sequence[Mapping[str, Any]]) -> list[Prediction]:
+        path, step = f"{self._path}/predict", _ROWS_IN_REQUEST
+        return [
+            prediction
+            for start in range(0, len(rows), step)
+            for prediction in self._connection.call(
+                Predictions, "POST", path, json={"rows": rows[start : start + step]}
+            ).predictions
+        ]
+
+    def model(self) -> ModelDescription:
+        return self._connection.call(ModelDescription, "GET", f"{self._path}/model")
+
+    def save_model(self, path: str | Path) -> Path:
+        """One file that `halfwise.load` and `halfwise predict` open, with no server."""
+        return self._connection.download(f"{self._path}/model/file", path)
+
+    def save_labels(self, path: str | Path) -> Path:
+        """As Parquet if the name ends so, or else as CSV."""
+        return self._connection.download(f"{self._path}/exports/labels", path, format=_format_of(path))
+
+    def save_predictions(self, path: str | Path) -> Path:
+        """Every row of the pool, with its prediction and its consensus label."""
+        return self._connection.download(f"{self._path}/exports/predictions", path, format=_format_of(path))
+
+    def backup(self, path: str | Path) -> Path:
+        return self._connection.download(f"{self._path}/backup", path)
+
+
+def _with_id(label: Mapping[str, Any]) -> dict[str, Any]:
+    return {"id": secrets.token_hex(10), **label}
+
+
+def _format_of(path: str | Path) -> str:
+    return "parquet" if Path(path).suffix.lower() == ".parquet" else "csv"

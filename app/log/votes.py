@@ -1,0 +1,34 @@
+"""The labels that count, in the order in which the learner hears them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from halfwise.app.log.entries import Entry
+
+
+class Votes:
+    """This only grows. When a label is changed, taken back or excluded, the ledger starts a new one."""
+
+    def __init__(self, labels: Iterable[Entry], overlap: int) -> None:
+        self.labels: list[Entry] = []
+        self.on_row: defaultdict[int, list[Entry]] = defaultdict(list)
+        self.settled: set[int] = set()  # rows with all the answers that they need
+        self.short: dict[int, Entry] = {}  # rows with some of them, oldest first
+        self._overlap = overlap
+        for label in labels:
+            self.add(label)
+
+    def add(self, label: Entry) -> None:
+        self.labels.append(label)
+        if label.row is None:
+            return
+        votes = self.on_row[label.row]
+        votes.append(label)
+        if len(votes) >= self._overlap or label.trusted or label.purpose == "imported":
+            self.settled.add(label.row)
+            self.short.pop(label.row, None)
+        elif label.row not in self.settled:
+            self.short.setdefault(label.row, label)
+
+    def has_voted(self, annotator: str, row: int) -> bool:
+        return any(vote.annotator == annotator for vote in self.on_row.get(row, ()))

@@ -1,0 +1,46 @@
+"""Who is calling, and the links that let a colleague label."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from halfwise.app.schemas.common import Name, Reply
+from halfwise.core.settings import Settings
+
+
+class Caller(Reply):
+    role: Literal["owner", "annotator"]
+    annotator: str | None = None
+    session_id: str | None = None
+
+
+class NewLink(Settings):
+    annotator: Name = Field(min_length=1, examples=["reviewer-1"])
+
+
+class Link(Reply):
+    id: str
+    annotator: str
+    created_at: datetime
+
+
+class IssuedLink(Link):
+    token: str
+    """Shown only this once. It is the bearer token of this annotator in this session."""
+    url: str
+    """The labelling page, with the token."""
+
+
+class Links(Reply):
+    links: list[Link]
+
+
+class Task(Reply):
+    """All that an annotator needs to know of a session."""
+
+    name: str
+    classes: tuple[str, str]
+    annotator: str
+    labels: int
+    """How many this annotator has given."""

@@ -1,0 +1,147 @@
+"""Leasing queries to annotators."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from halfwise.app.ids import new_id
+from halfwise.app.log.entries import Entry
+from halfwise.app.schemas.labels import Batch, Next, Query
+from halfwise.app.services.items import data_of
+from halfwise.app.services.live import Append, LiveSession
+from halfwise.app.services.pool_cache import Preparing
+from halfwise.app.services.standing import budget_room, finish
+from halfwise.app.services.trainer import query_of
+
+log = logging.getLogger(__name__)
+
+# A lease often ends with an answer long before it expires, so a waiting client looks again this soon.
+_LONGEST_WAIT = 5.0
+
+
+def next_query(live: LiveSession, annotator: str) -> Next:
+    batch = next_queries(live, annotator, 1)
+    return Next(query=next(iter(batch.queries), None), reason=batch.reason, retry_after=batch.retry_after)
+
+
+def next_after_write(live: LiveSession, annotator: str) -> Next:
+    """The caller's label is stored by now, so no failure here may read as its loss."""
+    try:
+        return next_query(live, annotator)
+    except Exception:
+        log.exception("No next query in session %s.", live.id)
+        live.forget_learner()
+        return Next(reason="unavailable", retry_after=1)
+
+
+def next_queries(live: LiveSession, annotator: str, count: int) -> Batch:
+    """The annotator's open queries, topped up to `count`."""
+    if annotator in live.ledger.excluded:
+        return Batch(reason="excluded")
+    try:
+        if reason := finish(live):
+            return Batch(reason=reason)
+        held = _top_up(live, annotator, count)[:count]
+        queries = [
+            Query(id=query.id, item_id=query.item_id, data=data, expires_at=query.expires)
+            for query, data in zip(held, data_of(live, held), strict=True)
+        ]
+    except Preparing:
+        return Batch(reason="preparing", retry_after=1)
+    return Batch(queries=queries) if queries else _why_none(live)
+
+
+def held_by(live: LiveSession, annotator: str) -> list[Entry]:
+    return [query for query in live.ledger.leases(time.time()) if query.annotator == annotator]
+
+
+def release_all(live: LiveSession, append: Append, annotator: str) -> None:
+    for query in held_by(live, annotator):
+        append(Entry("released", annotator, query.id))
+
+
+def lease_of(live: LiveSession, subject: Entry, annotator: str) -> Entry:
+    """A new query about the item of another entry."""
+    return Entry(
+        "asked",
+        annotator,
+        item_id=subject.item_id,
+        row=subject.row,
+        vector=subject.vector,
+        purpose="audit" if subject.purpose == "audit" else "asked",
+        expires=time.time() + live.record.lease_seconds,
+    )
+
+
+def _top_up(live: LiveSession, annotator: str, count: int) -> list[Entry]:
+    # The learner chooses without the database's lock, since a refit would hold up every other session.
+    # If another process wrote meanwhile, what it took is dropped, and this goes round again.
+    while True:
+        held = held_by(live, annotator)
+        wanted = min(count - len(held), budget_room(live))
+        chosen = _choose(live, annotator, wanted) if wanted > 0 else []
+        if not chosen:
+            return held
+        seen = live.ledger.head
+        with live.appending() as append:
+            raced = live.ledger.head != seen
+            if raced:
+                held = held_by(live, annotator)
+                wanted = min(count - len(held), budget_room(live))
+                chosen = [subject for subject in chosen if not _touched_since(live, subject, seen)]
+            leased = [append(lease_of(live, subject, annotator)) for subject in chosen[: max(wanted, 0)]]
+        if not raced or len(leased) >= wanted:
+            return held + leased
+
+
+def _touched_since(live: LiveSession, subject: Entry, seq: int) -> bool:
+    leases = live.ledger.leases(time.time())
+    if subject.row is None:
+        return any(query.vector == subject.vector for query in leases)
+    related = [*leases, *live.ledger.votes.on_row.get(subject.row, ())]
+    return any(entry.row == subject.row and entry.seq > seq for entry in related)
+
+
+def _choose(live: LiveSession, annotator: str, count: int) -> list[Entry]:
+    leases = live.ledger.leases(time.time())
+    skips = live.ledger.skips.get(annotator, {})
+    owed = list(islice(_owed_to_overlap(live, annotator, leases), count))
+    if len(owed) == count:
+        return owed
+    pool = live.pool
+    asked = live.learner().ask(
+        count - len(owed),
+        annotator=annotator,
+        pending=[query_of(query, pool) for query in (*leases, *owed)],
+        skipped=[query_of(query, pool) for query in skips.values()],
+    )
+    if pool is None:
+        vectors = [query.x.astype("<f8").tobytes() for query in asked if query.x is not None]
+        return [Entry("asked", item_id=new_id(), vector=vector) for vector in vectors]
+    rows = [int(pool.first_row[query.item]) for query in asked]
+    ids = pool.row_ids(rows)
+    return owed + [Entry("asked", item_id=item_id, row=row) for item_id, row in zip(ids, rows, strict=True)]
+
+
+def _owed_to_overlap(live: LiveSession, annotator: str, leases: Sequence[Entry]) -> Iterator[Entry]:
+    """Items that still lack some of their fixed number of answers, and that this annotator can give one."""
+    votes = live.ledger.votes
+    if not votes.short:
+        return
+    out = Counter(query.row for query in leases)
+    barred = {query.row for query in leases if query.annotator == annotator}
+    barred |= {query.row for query in live.ledger.skips.get(annotator, {}).values()}
+    for row, first in votes.short.items():
+        lacking = len(votes.on_row[row]) + out[row] < live.setup.overlap
+        if lacking and row not in barred and not votes.has_voted(annotator, row):
+            yield first
+
+
+def _why_none(live: LiveSession) -> Batch:
+    now = time.time()
+    if leases := live.ledger.leases(now):
+        soonest = min(query.expires for query in leases) - now
+        return Batch(reason="all_leased", retry_after=min(round(soonest, 2) + 0.01, _LONGEST_WAIT))
+    return Batch(reason=finish(live) or "pool_exhausted")

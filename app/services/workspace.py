@@ -1,0 +1,65 @@
+"""What one server process holds: the database, the open pools, the hot sessions and the job runner."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from cachetools import LRUCache
+
+from halfwise.app.services.live import LiveSession
+from halfwise.app.services.pool_cache import PoolCache
+from halfwise.app.services.runner import Runner
+from halfwise.app.settings import ServerSettings
+from halfwise.app.storage import sessions
+from halfwise.app.storage.database import Database
+from halfwise.app.storage.migrate import migrate
+from halfwise.core.errors import HalfwiseError
+
+_HOT_SESSIONS = 64
+
+
+class Workspace:
+    def __init__(self, settings: ServerSettings) -> None:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.settings = settings
+        self.database = Database(settings.database())
+        migrate(self.database)
+        self.pools = PoolCache(self.database, settings)
+        self.runner = Runner(self.database)
+        self._hot: LRUCache[str, LiveSession] = LRUCache(_HOT_SESSIONS)
+        self._hot_lock = threading.Lock()
+
+    @contextmanager
+    def session(self, session_id: str) -> Iterator[LiveSession]:
+        """The session, up to date with its log, for this thread alone."""
+        with self._hot_lock:
+            live = self._hot.get(session_id)
+        if live is None:
+            live = LiveSession(self.database, self.pools, session_id)
+            with self._hot_lock:
+                live = self._hot.setdefault(session_id, live)
+        with live.lock:
+            live.catch_up()
+            # Whatever needs the learner meets the same error again; the rest can go on without it.
+            with suppress(HalfwiseError):
+                live.start()
+            try:
+                yield live
+            except Exception as error:
+                if not isinstance(error, HalfwiseError):
+                    live.forget_learner()
+                raise
+
+    def forget_deleted_sessions(self) -> None:
+        with self._hot_lock:
+            hot = list(self._hot)
+        with self.database.reading() as db:
+            deleted = set(hot) - sessions.existing(db, hot)
+        with self._hot_lock:
+            for session_id in deleted:
+                self._hot.pop(session_id, None)
+
+    def close(self) -> None:
+        self.runner.stop()
+        self.pools.close()
+        self.database.close()

@@ -1,0 +1,15 @@
+from .app.classifier.classifier import Classifier as Classifier
+from .app.classifier.classifier import load as load
+from .app.client.client import Client as Client
+from .app.pools.options import PoolOptions as PoolOptions
+from .app.pools.prepared import load_pool as load_pool
+from .core.learners.adaptive.learner import Adaptive as Adaptive
+from .core.learners.adaptive.settings import AdaptiveSettings as AdaptiveSettings
+from .core.learners.ogd.learner import Ogd as Ogd
+from .core.learners.ogd.settings import OgdSettings as OgdSettings
+from .core.learners.protocol import Answer as Answer
+from .core.learners.protocol import Query as Query
+from .core.simulation.oracle import SimulatedOracle as SimulatedOracle
+from .core.sources.pool import Pool as Pool
+from .core.sources.pool import scaled_pool as scaled_pool
+from .core.sources.stream import Stream as Stream
