@@ -10,6 +10,7 @@ import polars as pl
 
 from halfwise.app.encoding.cells import read_numbers, read_vectors, to_levels
 from halfwise.app.encoding.columns import Column
+from halfwise.app.tables.frames import as_text
 from halfwise.core.arrays import Features, Floats, State, nest, unnest
 from halfwise.core.features.scaling import Scaling
 from halfwise.core.sources.pool import FeatureKind
@@ -122,13 +123,12 @@ class Categories:
     def apply(self, frame: pl.DataFrame, first_row: int) -> Features:
         features, start = np.zeros((frame.height, len(self.kinds)), dtype=np.float32), 0
         for column, levels, has_rare in zip(self.columns, self.levels, self.has_rare, strict=True):
-            cells = to_levels(frame[column.name])
+            cells = as_text(frame[column.name]).fill_null("")
+            distinct = cells.unique()
             exact = {level: place for place, level in enumerate(levels)}
             any_case = {level.lower(): place for level, place in reversed(exact.items())}
-            known = {
-                cell: exact.get(cell, any_case.get(cell.lower(), len(levels))) for cell in cells.unique()
-            }
-            places = cells.replace_strict(known, return_dtype=pl.Int64).to_numpy()
+            found = [exact.get(each, any_case.get(each.lower(), len(levels))) for each in to_levels(distinct)]
+            places = cells.replace_strict(distinct, found, return_dtype=pl.Int64).to_numpy()
             rows = np.flatnonzero(places < len(levels) + has_rare)
             features[rows, start + places[rows]] = 1
             start += len(levels) + has_rare

@@ -60,7 +60,7 @@ def describe_columns(sample: pl.DataFrame, given: Mapping[str, Kind], reading: R
 
     if names := [each.name for each in columns if each.kind == "id" and each.name not in given]:
         reading.note(f"Not used as features, since they look like ids or row numbers: {listed(names)}.")
-    if names := [each.name for each in columns if each.kind == "ignored" and each.name not in given]:
+    if names := [each.name for each in columns if each.kind == "ignored" != given.get(each.name)]:
         reading.note(f"Ignored, since they are empty: {listed(names)}.")
     if names := [
         each.name
@@ -100,7 +100,7 @@ def _describe(cells: pl.Series, role: Kind | None, decimal: str, reading: Readin
     plain = cells.cast(pl.Float64, strict=False) if cells.dtype == pl.String else cells
     values = cells.filter(~is_blank(plain if plain.null_count() == cells.null_count() else cells))
     samples = as_text(values.head(50)).str.head(80).unique(maintain_order=True).head(3).to_list()
-    if role in ("id", "ignored", "category", "text"):
+    if role in ("id", "ignored", "category") or (role == "text" and samples):
         return Column(name=cells.name, kind=role, samples=samples)
     if values.is_empty():
         # Levels such as "none" and "unknown" are no numbers, but they are values.

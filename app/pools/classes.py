@@ -15,6 +15,7 @@ _PAIRS = [
     *[("neg", "pos"), ("ham", "spam"), ("irrelevant", "relevant"), ("exclude", "include")],
     *[("excluded", "included"), ("nein", "ja"), ("non", "oui")],
 ]
+_DENIAL = re.compile(r"(?i)(not|non|no)[\W_]+(?=\w)")
 _NEGATIVE = {negative for negative, _ in _PAIRS} | {"normal", "benign", "legit", "legitimate", "other", "ok"}
 
 
@@ -50,12 +51,14 @@ def default_classes(values: Sequence[str]) -> tuple[str, str]:
     for negative, positive in _PAIRS:
         if key in (negative, positive):
             return (value, positive) if key == negative else (negative, value)
-    return f"not {value}", value
+    if denial := _DENIAL.match(value):
+        return value, value[denial.end() :]
+    return (value, f"not {value}") if key in _NEGATIVE else (f"not {value}", value)
 
 
 def _order(value: str) -> tuple[bool, float, str]:
     key = class_key(value)
-    negative = key in _NEGATIVE or re.match(r"(not|non|no)[\W_]", key) is not None
+    negative = key in _NEGATIVE or _DENIAL.match(key) is not None
     return not negative, float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else 0, key
 
 

@@ -148,7 +148,7 @@ def _check_ids(cells: pl.Series) -> None:
         raise InvalidInput(f"Rows {first:,} and {second:,} have the same id {quoted(twice)}. {remedy}")
 
 
-def _check_cells(folder: Path, columns: list[Column], reading: Reading) -> tuple[list[Column], pl.DataFrame]:
+def _check_cells(folder: Path, columns: list[Column], reading: Reading) -> tuple[list[Column], np.ndarray]:
     """Reads every cell as the encoder will. Returns the columns with their counts, and a hash of each row."""
     features = [column for column in columns if column.is_feature]
     numeric = [each for each in features if each.kind not in ("category", "text") and each.places == 1]
@@ -163,18 +163,21 @@ def _check_cells(folder: Path, columns: list[Column], reading: Reading) -> tuple
             if column.places > 1:
                 read_vectors(frame[column.name], column.places, start)
         # 128 bits, so that no two different rows are ever taken for one.
-        hashes.append(pl.DataFrame({"low": frame.hash_rows(1), "high": frame.hash_rows(2)}))
+        hashes.append(np.column_stack([frame.hash_rows(seed).to_numpy() for seed in (1, 2)]))
     for column in [column for column in numeric if column.name in unreadable][:20]:
         reading.note(
             f"In column {quoted(column.name)}, {unreadable[column.name]:,} cell(s) are no {column.kind} "
             f"and count as missing, such as {examples[column.name]}."
         )
     counted = [each.model_copy(update={"unreadable": unreadable.get(each.name, 0)}) for each in columns]
-    return counted, pl.concat(hashes)
+    return counted, np.vstack(hashes)
 
 
-def _write_items(folder: Path, hashes: pl.DataFrame, reading: Reading) -> int:
-    first = hashes.with_row_index().select(pl.col("index").min().over("low", "high")).to_series().to_numpy()
+def _write_items(folder: Path, hashes: np.ndarray, reading: Reading) -> int:
+    order = np.lexsort(hashes.T)  # stable, so that each run of equal rows starts with the first
+    starts = np.r_[True, np.diff(hashes[order], axis=0).any(axis=1)]
+    first = np.empty_like(order)
+    first[order] = order[starts][np.cumsum(starts) - 1]
     is_first = first == np.arange(len(first))
     items = int(is_first.sum())
     if items < 2:
