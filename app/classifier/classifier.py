@@ -168,6 +168,13 @@ class Classifier:
             raise InvalidInput(f"There is no model file {str(path)!r}.")
         return cls.from_bytes(Path(path).read_bytes(), text_model=text_model)
 
+    def __sklearn_tags__(self) -> Any:
+        """For scikit-learn's scorers and plots. Inheriting this would import it with every model."""
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        binary = ClassifierTags(multi_class=False)
+        return Tags("classifier", TargetTags(required=False), classifier_tags=binary, requires_fit=False)
+
     def __repr__(self) -> str:
         return f"Classifier({self.model.kind}, classes={list(self.classes)})"
 

@@ -14,6 +14,7 @@ from halfwise.core.arrays import Floats
 from halfwise.core.errors import InvalidInput
 
 BLANKS = ["", "?", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"]
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # scripts in which a character counts as a word
 _NO_NUMBER = [*BLANKS, "none", "nat", "-", "--", "–", "—", ".", "n.a.", "missing", "unknown"]
 _PROOF = r"\d{mark}(\d{{1,2}}|\d{{4,}})(\D|$)|(^|[^\d.,])(0|\d{{4,}}){mark}\d|\d{other}\d{{3}}[.,]\d"
 _TIMES = ["", " %H:%M:%S%.f", " %H:%M", " %H:%M:%S%.f%#z", " %H:%M:%S%.f %#z", " %I:%M:%S %p", " %I:%M %p"]

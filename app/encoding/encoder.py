@@ -37,7 +37,7 @@ class Encoder:
 
     @classmethod
     def fit(cls, sample: pl.DataFrame, columns: Sequence[Column], *, text_model: str | None = None) -> Self:
-        """`text_model` is a folder or a name on Hugging Face, or None for tf-idf."""
+        """`text_model` is a folder or a name on Hugging Face, whose embedding joins the tf-idf of text."""
         # The samples are the user's data, and have no place in a model that is handed on.
         used = [column.model_copy(update={"samples": []}) for column in columns if column.is_feature]
         parts: dict[str, Part] = {}
@@ -45,7 +45,7 @@ class Encoder:
             taken = [column for column in used if column.kind in kinds]
             if taken and part is Sentences and text_model:
                 parts[name] = Sentences.fit(taken, text_model)
-            elif taken and part is not Sentences and not (part is Words and text_model):
+            elif taken and part is not Sentences:
                 parts[name] = part.fit(sample, taken)
         return cls(used, parts)
 

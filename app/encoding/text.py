@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from halfwise.app.encoding.cells import tidy
+from halfwise.app.encoding.cells import UNSPACED, tidy
 from halfwise.app.encoding.columns import Column
 from halfwise.app.encoding.sentence_model import SentenceModel, load_sentence_model
 from halfwise.app.tables.names import listed
@@ -17,8 +17,7 @@ from halfwise.core.errors import InvalidInput
 from halfwise.core.sources.pool import FeatureKind
 
 MOST_CHARACTERS = 20_000  # of a document; the rest is shown and searched, but gives no features
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_TOKEN = rf"[{_UNSPACED}]|[\w--{_UNSPACED}]+|[^\w\s]"
+_TOKEN = rf"[{UNSPACED}]|[\w--{UNSPACED}]+|[^\w\s]"
 
 
 def documents(frame: pl.DataFrame, columns: Sequence[Column]) -> pl.Series:

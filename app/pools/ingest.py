@@ -12,7 +12,7 @@ import polars as pl
 from halfwise.app.encoding.archive import pack
 from halfwise.app.encoding.cells import parse_numbers, read_vectors
 from halfwise.app.encoding.columns import Column, Kind
-from halfwise.app.encoding.roles import describe_columns
+from halfwise.app.encoding.describe import describe_columns
 from halfwise.app.pools.answers import class_values, flag_answers
 from halfwise.app.pools.folder import INGESTED, ITEMS, ROWS, SUMMARY, read_summary, row_batches, sample_rows
 from halfwise.app.pools.options import PoolOptions, PoolSummary

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from halfwise.app.encoding.archive import pack, unpack
+from halfwise.app.encoding.describe import describe_columns
 from halfwise.app.encoding.encoder import Encoder
-from halfwise.app.encoding.roles import describe_columns
 from halfwise.app.tables.frames import as_frame
 from halfwise.app.tables.options import Reading
 from halfwise.core.errors import InvalidInput

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from halfwise.app.encoding.cells import to_dates, to_numbers
-from halfwise.app.encoding.roles import describe_columns
+from halfwise.app.encoding.describe import describe_columns
 from halfwise.app.tables.options import Reading, ReadOptions
 from halfwise.core.errors import InvalidInput
 
@@ -26,6 +26,7 @@ def describe(columns, given=None, **options):
         ("rising", np.sort(RNG.normal(size=ROWS)), "number"),
         ("paid", ["1", "?", "NA", "", "0"] * 60, "number"),
         ("paid", ["12.5"] * 299 + ["#DIV/0!"], "number"),
+        ("pay", [f"{pay:.2f}" for pay in RNG.random(200)] + ["refused"] * 100, "number"),
         ("weight", [f"{kilos} kg" for kilos in RNG.integers(50, 99, ROWS)], "number"),
         ("n", np.arange(ROWS), "id"),
         ("n", RNG.permutation(ROWS) + 1000, "id"),
@@ -72,6 +73,7 @@ def test_columns_whose_rows_have_unit_length_are_one_embedding():
             [1234.5, 1200, 7, 45, -12, -3, 12, 1000],
         ),
         (["1.234,5", "2,6", "1.234", "1,234", "1\u00a0234,5 €"], [1234.5, 2.6, 1234, 1.234, 1234.5]),
+        (["1,5 kg", "1,250 kg"], [1.5, 1.25]),
         (["0,125", "1,250"], [0.125, 1.25]),
         (["1,234", "12,345"], [1234, 12345]),
         (["1.234", "12.345"], [1.234, 12.345]),
@@ -81,7 +83,7 @@ def test_columns_whose_rows_have_unit_length_are_one_embedding():
 )
 def test_numbers_are_read_as_their_column_writes_them(cells, numbers):
     column, _ = describe({"price": cells})
-    assert to_numbers(pl.Series(cells), column.decimal).to_list() == numbers
+    assert to_numbers(pl.Series(cells), column.decimal, column.unit).to_list() == numbers
 
 
 def test_an_ambiguous_number_follows_the_other_columns_or_is_pointed_out():
