@@ -10,16 +10,14 @@ from rich import box
 from rich.table import Column, Table
 
 from halfwise.app.simulation import plots
-from halfwise.app.simulation.curves import Curves, checkpoints
+from halfwise.app.simulation.curves import Curves
 from halfwise.app.simulation.files import FileTask
 from halfwise.app.simulation.sweep import Contender
 from halfwise.core.learners.adaptive.settings import AdaptiveSettings
 from halfwise.core.learners.ogd.settings import OgdSettings
 from halfwise.core.simulation.noise import describe_noise
 from halfwise.core.simulation.peers import PEERS
-from halfwise.core.simulation.saving import saving
-
-LABELS = 400
+from halfwise.core.simulation.saving import CHECKPOINTS, saving
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class FileReport:
     def contenders(
         self, learners: Sequence[OgdSettings | AdaptiveSettings], labels: int | None
     ) -> dict[str, Contender]:
-        stops = checkpoints(min(labels or LABELS, self.task.pool_size), count=20)
+        last = min(labels or CHECKPOINTS[-1], self.task.pool_size)
+        stops = np.unique(np.ceil(np.array(CHECKPOINTS) * last / CHECKPOINTS[-1]).astype(np.int64))
         ours = {str(each.kind): Contender(partial(self.task.halfwise, each), stops) for each in learners}
         return ours | {name: Contender(partial(self.task.peer, name), stops) for name in PEERS}
 
@@ -49,8 +48,7 @@ class FileReport:
         columns = (Column(header, justify="right") for header in headers)
         report = Table(f"mean {self._measure} at", *columns, box=box.SIMPLE_HEAD)
         for name, curves in results.items():
-            times = saving(ours.mean, curves.mean, ours.labels.tolist())
-            saved = "" if name == first else f"{times:.1f}x" if times else "nothing"
+            saved = "" if name == first else _saving(ours, curves)
             report.add_row(name, *(f"{error:.1%}" for error in curves.mean[shown]), saved)
         return report
 
@@ -61,3 +59,10 @@ class FileReport:
         axes.set(xlabel="labels", ylabel=f"mean {self._measure} on the test rows, %", ylim=(0, None))
         axes.set_title(self.title, fontsize="medium")
         plots.save(figure, path)
+
+
+def _saving(ours: Curves, peer: Curves) -> str:
+    times = saving(ours.mean, peer.mean, ours.labels.tolist())
+    if times == 0:
+        return "nothing"
+    return f"{times:.1f}x" + (" or more" if ours.mean.max() <= peer.mean[-1] else "")
