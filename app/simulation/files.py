@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from halfwise.app.encoding.sentence_model import default_text_model
 from halfwise.app.pools.options import PoolOptions
 from halfwise.app.pools.prepared import load_pool
 from halfwise.app.settings import ServerSettings
@@ -40,7 +39,7 @@ class FileTask:
     @classmethod
     def read(cls, path: Path, options: PoolOptions, noise: OracleNoise) -> tuple[Self, list[str]]:
         """The task, and the reader's notes. Identical rows are one item, and so never in both halves."""
-        prepared = load_pool(path, options, text_model=ServerSettings().text_model or default_text_model())
+        prepared = load_pool(path, options, text_model=ServerSettings().sentence_model())
         votes = np.bincount(prepared.item_of_row, prepared.truth())
         kept = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(votes))[:MOST_ITEMS])
         truth = np.sign(votes[kept]).astype(np.int8)
