@@ -50,7 +50,6 @@ def create_app() -> FastAPI:
         summary="A good binary classifier out of few, unreliable labels.",
         lifespan=lifespan,
         responses=DOCUMENTED,
-        max_body_size=limits.JSON_BYTES,
         redoc_url=None,
         static_url="/docs/assets",
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -69,7 +68,7 @@ def create_app() -> FastAPI:
         operations.public,
     ]
     for router in routers:
-        app.include_router(router)
+        app.include_router(router, max_body_size=limits.JSON_BYTES)
     for router in (pools.uploads, labels.uploads, backups.uploads):
         app.include_router(router, max_body_size=uploads)
     handle_problems(app)

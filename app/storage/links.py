@@ -26,6 +26,10 @@ def _hash(token: str) -> str:
 
 
 def add(db: Connection, link: LinkRecord, token: str) -> None:
+    """It replaces that annotator's earlier link, so a request that is sent again leaves no stray token."""
+    db.execute(
+        delete(links).where(links.c.session_id == link.session_id, links.c.annotator == link.annotator)
+    )
     db.execute(insert(links), {**link._asdict(), "token_hash": _hash(token)})
 
 

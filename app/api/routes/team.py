@@ -36,7 +36,7 @@ def list_suspects(
 
 @router.post("/sessions/{session_id}/links", status_code=201)
 def issue_link(here: Here, request: Request, session_id: str, body: NewLink) -> IssuedLink:
-    """A token that can only label in this session, under this name."""
+    """A token that can only label in this session, under this name. It replaces an earlier one."""
     return access.issue(here.database, session_id, body.annotator, str(request.base_url))
 
 
