@@ -6,7 +6,7 @@ from halfwise.core.learners.protocol import Purpose
 
 Kind: TypeAlias = Literal[
     "started",  # the pool was ready; `detail` holds the learner's schedule, if it has one
-    "asked",  # a query was leased to `annotator` until `expires`
+    "asked",  # a query was leased to `annotator` until `expires`; an audit's is `about` a drawn row
     "released",  # the lease of the query `about` ended early
     "skipped",  # `annotator` passed on the query `about`
     "answered",  # a label, for the query `about` or for no query
@@ -14,6 +14,9 @@ Kind: TypeAlias = Literal[
     "retracted",  # the label `about` was taken back
     "excluded",  # the learner no longer hears `annotator`
     "included",
+    "froze",  # an audit began: `vector` holds its model, and `detail` its terms
+    "drew",  # a row was drawn for the audit `about`
+    "cancelled",  # the audit `about` asks no more
 ]
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from halfwise.app.log.audits import Audits
 from halfwise.app.log.entries import Entry
 from halfwise.app.log.votes import Votes
 from halfwise.core.errors import NotFound
@@ -18,13 +19,14 @@ class Ledger:
         self.skips: defaultdict[str, dict[str, Entry]] = defaultdict(dict)  # by annotator and item id
         self.excluded: set[str] = set()
         self.labels_by_annotator: Counter[str] = Counter()
-        self.spent = 0  # answers to queries, which is what the budget counts
+        self.audits = Audits(self.excluded)
+        self.spent = 0  # answers to the learner's queries, which is what the budget counts
         self.imported = 0
         self._queries: dict[str, Entry] = {}
         self._open: dict[str, Entry] = {}
         self._answer_to: dict[str, str] = {}  # query id → label id
-        self._label_by: dict[tuple[str, str], str] = {}  # (annotator, item id) → label id
-        self._retracted_at: dict[tuple[str, str], int] = {}  # (annotator, item id) → seq
+        self._label_by: dict[tuple[str, str], str] = {}  # (annotator, topic) → label id
+        self._retracted_at: dict[tuple[str, str], int] = {}  # (annotator, topic) → seq
         self._overlap = overlap
         self._votes: Votes | None = None
 
@@ -60,17 +62,33 @@ class Ledger:
     def answer_to(self, query: Entry) -> Entry | None:
         return self.labels.get(self._answer_to.get(query.id, ""))
 
-    def label_by(self, annotator: str, item_id: str) -> Entry | None:
-        return self.labels.get(self._label_by.get((annotator, item_id), ""))
+    def topic(self, entry: Entry) -> str:
+        """What a person answers only once: an item or, since an audit asks afresh, a row that it drew."""
+        if entry.purpose != "audit":
+            return entry.item_id
+        if entry.kind == "drew":
+            return entry.id
+        return (entry if entry.kind == "asked" else self.query(entry.about)).about or ""
+
+    def label_by(self, annotator: str, topic: str) -> Entry | None:
+        return self.labels.get(self._label_by.get((annotator, topic), ""))
+
+    def was_skipped(self, query: Entry) -> bool:
+        if query.purpose == "audit":
+            topic = self.topic(query)
+            return query.annotator in self.audits.of(topic).draws[topic].skipped_by
+        return query.item_id in self.skips.get(query.annotator, {})
 
     def is_void(self, query: Entry, annotator: str) -> bool:
         """Whether an answer to this query would bring back a label that was taken back."""
-        retracted_since = self._retracted_at.get((annotator, query.item_id), 0) > query.seq
+        retracted_since = self._retracted_at.get((annotator, self.topic(query)), 0) > query.seq
         return retracted_since or self._answer_to.get(query.id) in self.retracted
 
     def apply(self, entry: Entry) -> None:
         match entry.kind:
             case "asked":
+                if entry.purpose == "audit":
+                    self.audits.of(self.topic(entry))  # A damaged backup fails here, and not later.
                 self._queries[entry.id] = self._open[entry.id] = entry
             case "answered":
                 self._add_label(entry)
@@ -79,6 +97,8 @@ class Ledger:
                 self._open.pop(query.id, None)
                 if entry.kind == "skipped":
                     self.skips[entry.annotator][query.item_id] = query
+                    if query.purpose == "audit":
+                        self.audits.note_skip(self.topic(query), entry.annotator)
             case "changed":
                 old = self.label(entry.about)
                 self.labels[old.id] = old._replace(label=entry.label, trusted=entry.trusted)
@@ -93,6 +113,7 @@ class Ledger:
                 self._votes = None
             case "started":
                 self.start = entry
+        self.audits.apply(entry)
         self.head = entry.seq
 
     def _add_label(self, label: Entry) -> None:
@@ -102,18 +123,24 @@ class Ledger:
             self._answer_to[query.id] = label.id
             label = label._replace(vector=query.vector)
         self.labels[label.id] = label
-        self._label_by[label.annotator, label.item_id] = label.id
+        self._label_by[label.annotator, self.topic(label)] = label.id
+        if label.purpose == "audit":
+            self.audits.note_label(self.topic(label), label.annotator, label.id)
+            if not self.label_by(label.annotator, label.item_id):
+                self._label_by[label.annotator, label.item_id] = label.id
         self._count(label, +1)
         if self._votes is not None and label.annotator not in self.excluded:
             self._votes.add(label)
 
     def _drop_label(self, label: Entry, seq: int) -> None:
         self.retracted[label.id] = self.labels.pop(label.id)
-        self._retracted_at[label.annotator, label.item_id] = seq
+        self._retracted_at[label.annotator, self.topic(label)] = seq
+        if label.purpose == "audit":
+            self.audits.note_label(self.topic(label), label.annotator, None)
         self._count(label, -1)
         self._votes = None
 
     def _count(self, label: Entry, step: int) -> None:
         self.labels_by_annotator[label.annotator] += step
-        self.spent += step * (label.about is not None)
+        self.spent += step * (label.about is not None and label.purpose != "audit")
         self.imported += step * (label.purpose == "imported")

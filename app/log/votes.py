@@ -19,6 +19,8 @@ class Votes:
             self.add(label)
 
     def add(self, label: Entry) -> None:
+        if label.purpose == "audit" and not self._teaches(label):
+            return
         self.labels.append(label)
         if label.row is None:
             return
@@ -29,6 +31,13 @@ class Votes:
             self.short.pop(label.row, None)
         elif label.row not in self.settled:
             self.short.setdefault(label.row, label)
+
+    def _teaches(self, label: Entry) -> bool:
+        """An audit may ask someone twice, which is no second opinion.
+
+        On a stream, its points from outside the band would void the promise of `ogd`.
+        """
+        return label.row is not None and (label.trusted or not self.has_voted(label.annotator, label.row))
 
     def has_voted(self, annotator: str, row: int) -> bool:
         return any(vote.annotator == annotator for vote in self.on_row.get(row, ()))

@@ -1,6 +1,7 @@
 """Leasing queries to annotators."""
 
 import logging
+import random
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from halfwise.app.schemas.labels import Batch, Next, Query
 from halfwise.app.services.items import data_of
 from halfwise.app.services.live import Append, LiveSession
 from halfwise.app.services.pool_cache import Preparing
-from halfwise.app.services.standing import budget_room, finish
+from halfwise.app.services.standing import budget_room, end_of_learning, finish
 from halfwise.app.services.trainer import query_of
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,7 @@ def lease_of(live: LiveSession, subject: Entry, annotator: str) -> Entry:
     return Entry(
         "asked",
         annotator,
+        about=live.ledger.topic(subject) if subject.purpose == "audit" else None,
         item_id=subject.item_id,
         row=subject.row,
         vector=subject.vector,
@@ -75,13 +77,18 @@ def lease_of(live: LiveSession, subject: Entry, annotator: str) -> Entry:
     )
 
 
+def may_ask(live: LiveSession, subject: Entry) -> bool:
+    if subject.purpose == "audit":
+        return not live.ledger.audits.of(live.ledger.topic(subject)).cancelled
+    return budget_room(live) > 0
+
+
 def _top_up(live: LiveSession, annotator: str, count: int) -> list[Entry]:
     # The learner chooses without the database's lock, since a refit would hold up every other session.
     # If another process wrote meanwhile, what it took is dropped, and this goes round again.
     while True:
         held = held_by(live, annotator)
-        wanted = min(count - len(held), budget_room(live))
-        chosen = _choose(live, annotator, wanted) if wanted > 0 else []
+        chosen = _choose(live, annotator, count - len(held)) if count > len(held) else []
         if not chosen:
             return held
         seen = live.ledger.head
@@ -89,11 +96,16 @@ def _top_up(live: LiveSession, annotator: str, count: int) -> list[Entry]:
             raced = live.ledger.head != seen
             if raced:
                 held = held_by(live, annotator)
-                wanted = min(count - len(held), budget_room(live))
-                chosen = [subject for subject in chosen if not _touched_since(live, subject, seen)]
-            leased = [append(lease_of(live, subject, annotator)) for subject in chosen[: max(wanted, 0)]]
-        if not raced or len(leased) >= wanted:
-            return held + leased
+                chosen = _still_free(live, annotator, chosen, seen)[: max(count - len(held), 0)]
+            held += [append(lease_of(live, subject, annotator)) for subject in chosen]
+        if not raced or len(held) >= count:
+            return held
+
+
+def _still_free(live: LiveSession, annotator: str, chosen: Sequence[Entry], seq: int) -> list[Entry]:
+    wanted = {draw.id for draw in _owed_to_audits(live, annotator)}
+    own = [entry for entry in chosen if entry.purpose != "audit" and not _touched_since(live, entry, seq)]
+    return [entry for entry in chosen if entry.id in wanted] + own[: max(budget_room(live), 0)]
 
 
 def _touched_since(live: LiveSession, subject: Entry, seq: int) -> bool:
@@ -105,8 +117,33 @@ def _touched_since(live: LiveSession, subject: Entry, seq: int) -> bool:
 
 
 def _choose(live: LiveSession, annotator: str, count: int) -> list[Entry]:
+    """The learner's choices, with the rows of a running audit mixed in at random."""
+    audits = live.ledger.audits.running()
+    if not audits:
+        return _for_learning(live, annotator, count, [])
+    drawn = list(islice(_owed_to_audits(live, annotator), count))
+    rng = random.Random(live.ledger.head)
+    turns = min(len(drawn), sum(rng.random() < audits[0].terms.share for _ in range(count)))
+    own = [] if end_of_learning(live) else _for_learning(live, annotator, count - turns, drawn)
+    mixed = own + drawn[: count - len(own)]
+    rng.shuffle(mixed)
+    return mixed
+
+
+def _owed_to_audits(live: LiveSession, annotator: str) -> Iterator[Entry]:
+    for audit in live.ledger.audits.running():
+        yield from audit.wanted_from(annotator, live.ledger.leases(time.time()))
+
+
+def _for_learning(live: LiveSession, annotator: str, count: int, drawn: Sequence[Entry]) -> list[Entry]:
+    count = min(count, budget_room(live))
+    if count <= 0:
+        return []
     leases = live.ledger.leases(time.time())
-    skips = live.ledger.skips.get(annotator, {})
+    # An audit's queries take nothing from a schedule, so they are passed over and not pending.
+    pending = [query for query in leases if query.purpose != "audit"]
+    audited = [query for query in leases if query.purpose == "audit"]
+    passed = [*live.ledger.skips.get(annotator, {}).values(), *audited, *drawn]
     owed = list(islice(_owed_to_overlap(live, annotator, leases), count))
     if len(owed) == count:
         return owed
@@ -114,8 +151,8 @@ def _choose(live: LiveSession, annotator: str, count: int) -> list[Entry]:
     asked = live.learner().ask(
         count - len(owed),
         annotator=annotator,
-        pending=[query_of(query, pool) for query in (*leases, *owed)],
-        skipped=[query_of(query, pool) for query in skips.values()],
+        pending=[query_of(query, pool) for query in (*pending, *owed)],
+        skipped=[query_of(query, pool) for query in passed],
     )
     if pool is None:
         vectors = [query.x.astype("<f8").tobytes() for query in asked if query.x is not None]
@@ -144,4 +181,4 @@ def _why_none(live: LiveSession) -> Batch:
     if leases := live.ledger.leases(now):
         soonest = min(query.expires for query in leases) - now
         return Batch(reason="all_leased", retry_after=min(round(soonest, 2) + 0.01, _LONGEST_WAIT))
-    return Batch(reason=finish(live) or "pool_exhausted")
+    return Batch(reason=end_of_learning(live) or "pool_exhausted")

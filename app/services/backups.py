@@ -109,10 +109,11 @@ def _checked(entry: Entry, seq: int, session: NewSession) -> Entry:
     sound = entry.seq == seq and "\0" not in texts and min(entry.at, entry.expires) >= 0
     sound &= max(entry.at, entry.expires) < 2**37 and 0 <= (entry.row or 0) < 2**31
     sound &= entry.label in ((1, -1) if entry.kind in ("answered", "changed") else (0,))
-    if entry.kind in ("asked", "answered") and session.pool_id:
+    if entry.kind in ("asked", "answered", "drew") and session.pool_id:
         sound &= entry.row is not None
-    elif entry.kind == "asked" and session.source:
+    elif entry.kind in ("asked", "drew") and session.source:
         sound &= len(entry.vector or b"") == 8 * session.source.dimension
+    sound &= entry.kind != "drew" or entry.purpose == "audit"
     if not sound:
         raise ValueError(f"line {seq} of the log makes no sense")
     return entry

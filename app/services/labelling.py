@@ -7,10 +7,9 @@ from halfwise.app.log.entries import Entry
 from halfwise.app.pools.classes import parse_label
 from halfwise.app.schemas.common import ANONYMOUS
 from halfwise.app.schemas.labels import LabelChange, NewLabel
-from halfwise.app.services.asking import held_by, lease_of, release_all
+from halfwise.app.services.asking import held_by, lease_of, may_ask, release_all
 from halfwise.app.services.items import rows_of, unknown_item
 from halfwise.app.services.live import Append, LiveSession
-from halfwise.app.services.standing import budget_room
 from halfwise.core.errors import Conflict, Forbidden, TooLarge
 from halfwise.core.learners.protocol import Purpose
 
@@ -49,10 +48,15 @@ def _as_answer(draft: Entry, query: Entry) -> Entry:
 def record(live: LiveSession, append: Append, draft: Entry) -> Entry:
     """Append a label, unless it is there already. Gives the label that stands."""
     ledger = live.ledger
+    if draft.purpose == "offered" and draft.id not in ledger.labels:
+        # An audit may ask about an item that has this person's label already.
+        mine = (held for held in ledger.leases_on(draft.row) if held.annotator == draft.annotator)
+        if held := next((held for held in mine if held.item_id == draft.item_id), None):
+            draft = _as_answer(draft, held) if held.purpose == "audit" else draft
     query = ledger.query(draft.about) if draft.about else None
     if draft.id in ledger.retracted or (query and ledger.is_void(query, draft.annotator)):
         raise Conflict("That label was taken back, and its item is asked anew. Get the next query.")
-    earlier = (query and ledger.answer_to(query)) or ledger.label_by(draft.annotator, draft.item_id)
+    earlier = (query and ledger.answer_to(query)) or ledger.label_by(draft.annotator, ledger.topic(draft))
     if earlier:
         if earlier.label != draft.label or (draft.trusted and not earlier.trusted):
             raise Conflict(
@@ -67,6 +71,8 @@ def record(live: LiveSession, append: Append, draft: Entry) -> Entry:
 
     # Nobody is asked what they have just said, by a late answer or of their own accord.
     for held in ledger.leases_on(draft.row):
+        if held.purpose == "audit" and ledger.topic(held) != ledger.topic(draft):
+            continue
         if draft.about is None and (held.annotator, held.item_id) == (draft.annotator, draft.item_id):
             draft = _as_answer(draft, held)
         elif held.id != draft.about and (held.annotator == draft.annotator or draft.purpose == "imported"):
@@ -98,7 +104,7 @@ def take_back(live: LiveSession, label_id: str, *, only_as: str | None = None) -
         append(Entry("retracted", label.annotator, label.id))
         if label.purpose != "imported" and label.annotator not in live.ledger.excluded:
             release_all(live, append, label.annotator)
-            if budget_room(live) > 0:
+            if may_ask(live, label):
                 append(lease_of(live, label, label.annotator))
     return label
 
@@ -108,9 +114,10 @@ def skip(live: LiveSession, query_id: str, *, only_as: str | None = None) -> Ent
         query = _own(live.ledger.query(query_id), only_as)
         if live.ledger.answer_to(query):
             raise Conflict("That query has an answer. Take the label back, and skip the item then.")
-        if query.item_id not in live.ledger.skips.get(query.annotator, {}):
+        if not live.ledger.was_skipped(query):
             # After a late skip, the same item may be with the same person under a new query.
-            again = [held for held in held_by(live, query.annotator) if held.item_id == query.item_id]
+            topic = live.ledger.topic
+            again = [held for held in held_by(live, query.annotator) if topic(held) == topic(query)]
             append(Entry("skipped", query.annotator, (again or [query])[0].id))
         elif query in held_by(live, query.annotator):
             append(Entry("released", query.annotator, query.id))

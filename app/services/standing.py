@@ -13,12 +13,16 @@ def _budget_left(live: LiveSession) -> int:
 
 
 def budget_room(live: LiveSession) -> int:
-    """How many more queries may be leased."""
-    return _budget_left(live) - len(live.ledger.leases(time.time()))
+    """How many more of the learner's queries may be leased. An audit's size is its own budget."""
+    return _budget_left(live) - sum(query.purpose != "audit" for query in live.ledger.leases(time.time()))
 
 
 def finish(live: LiveSession) -> Finish | None:
     """Why the session is finished, if it is. This is never stored, so an undo or a new budget reopens it."""
+    return None if live.ledger.audits.running() else end_of_learning(live)
+
+
+def end_of_learning(live: LiveSession) -> Finish | None:
     if _budget_left(live) <= 0:
         return "budget"
     if live.learner().progress().done:

@@ -54,7 +54,9 @@ def suspects(live: LiveSession, limit: int) -> Suspects:
     if not isinstance(learner, Adaptive):
         raise Conflict("Only the adaptive learner judges labels. Import them into a session that uses it.")
     wrong, labels = learner.opinions().wrong, live.ledger.votes.labels
-    worst = [int(place) for place in np.argsort(-wrong, kind="stable")[:limit] if not labels[place].trusted]
+    # To correct just those of an audit's answers that the model doubts would flatter the model.
+    open_to_doubt = np.flatnonzero([not label.trusted and label.purpose != "audit" for label in labels])
+    worst = open_to_doubt[np.argsort(-wrong[open_to_doubt], kind="stable")[:limit]].tolist()
     views = label_views(live, [labels[place] for place in worst], with_data=True)
     return Suspects(
         suspects=[
