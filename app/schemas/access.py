@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from halfwise.app.schemas.common import Name, Reply
+from halfwise.app.schemas.common import Classes, Name, Reply
 from halfwise.core.settings import Settings
 
 
@@ -40,7 +40,7 @@ class Task(Reply):
     """All that an annotator needs to know of a session."""
 
     name: str
-    classes: tuple[str, str]
+    classes: Classes
     annotator: str
     labels: int
     """How many this annotator has given."""

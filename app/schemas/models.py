@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from halfwise.app import limits
-from halfwise.app.schemas.common import Reply
+from halfwise.app.schemas.common import Classes, Reply
 from halfwise.core.settings import Settings
 
 
@@ -28,7 +28,7 @@ class Predictions(Reply):
 
 class ModelDescription(Reply):
     kind: str
-    classes: tuple[str, str]
+    classes: Classes
     labels: int
     """How many it has learned from."""
     weights: list[float] | None = None

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from halfwise.app.pools.options import Column
-from halfwise.app.schemas.common import Reply
+from halfwise.app.schemas.common import Classes, Reply
 
 
 class Pool(Reply):
@@ -24,7 +24,7 @@ class Pool(Reply):
     id_column: str | None
     label_column: str | None
     truth_column: str | None
-    classes: tuple[str, str]
+    classes: Classes
     """[negative, positive], for a session that names none."""
     created_at: datetime
 

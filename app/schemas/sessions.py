@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
 from halfwise.app import limits
 from halfwise.app.pools.classes import class_key
-from halfwise.app.schemas.common import Id, Name, Reply
+from halfwise.app.schemas.common import Classes, Id, Name, NewClasses, Reply
 from halfwise.core.learners.adaptive.settings import AdaptiveSettings
 from halfwise.core.learners.ogd.settings import OgdSettings
 from halfwise.core.learners.protocol import Phase
@@ -37,7 +37,7 @@ class Setup(Settings):
 
     source: Stream | None = None
     """Synthetic points, in place of a pool."""
-    classes: tuple[Name, Name] | None = None
+    classes: NewClasses | None = None
     """[negative, positive]. It also says which value of a label column is which."""
     learner: LearnerSettings = AdaptiveSettings()
     seed: int = Field(0, ge=0, lt=2**63)
@@ -111,7 +111,7 @@ class SessionBrief(Reply):
 
 class Session(SessionBrief):
     source: Stream | None
-    classes: tuple[str, str]
+    classes: Classes
     learner: LearnerSettings
     seed: int
     overlap: int

@@ -20,7 +20,8 @@ class Annotator(Reply):
     excluded: bool
     error_rate: float | None = None
     """Null under `ogd`, and for someone whose labels the model does not use."""
-    error_interval: tuple[float, float] | None = None
+    error_interval: list[float] | None = None
+    """[low, high], with 95% of the posterior between them."""
     on_negatives: Rate | None = None
     """How often a negative item is called positive."""
     on_positives: Rate | None = None

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
+from halfwise.app.ids import request_key
 from halfwise.app.log.entries import Entry
 from halfwise.app.log.ledger import Ledger
 from halfwise.app.pools.folder import DURABLE, ENCODER, INGESTED, read_summary
@@ -92,7 +93,9 @@ def restore(here: Workspace, file: BinaryIO, key: str | None) -> str:
             raise InvalidInput(f"This backup needs the server to run with HALFWISE_TEXT_MODEL={needed!r}.")
 
     if session.pool_id:
-        session = session.model_copy(update={"pool_id": pools.create(here, manifest.pool_name, fill, key)})
+        session = session.model_copy(
+            update={"pool_id": pools.create(here, manifest.pool_name, fill, request_key(key, manifest))}
+        )
     return sessions.store(here, session, key, log, ledger.labels_used)
 
 

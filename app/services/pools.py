@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from halfwise.app.ids import new_id
+from halfwise.app.ids import new_id, request_key
 from halfwise.app.pools.folder import DURABLE, ROWS, SUMMARY, read_summary
 from halfwise.app.pools.ingest import ingest, reingest
 from halfwise.app.pools.options import PoolOptions, PoolSummary
@@ -33,7 +33,7 @@ def upload(here: Workspace, file: BinaryIO, filename: str, options: PoolOptions,
         path = saved(file, scratch)
         run_by_size(path.stat().st_size, partial(ingest, path, filename, options, folder))
 
-    return get(here, create(here, filename, fill, key))
+    return get(here, create(here, filename, fill, request_key(key, filename, options)))
 
 
 def copy(here: Workspace, pool_id: str, options: PoolOptions, key: str | None) -> Pool:
@@ -42,7 +42,7 @@ def copy(here: Workspace, pool_id: str, options: PoolOptions, key: str | None) -
             pools.fetch_file(here.database, pool_id, scratch / name)
         run_by_size((scratch / ROWS).stat().st_size, partial(reingest, scratch, options, folder))
 
-    return get(here, create(here, get(here, pool_id).name, fill, key))
+    return get(here, create(here, get(here, pool_id).name, fill, request_key(key, pool_id, options)))
 
 
 def create(here: Workspace, name: str, fill: Callable[[Path, Path], None], key: str | None) -> str:
@@ -77,10 +77,6 @@ def _store(here: Workspace, pool_id: str, name: str, folder: Path, key: str | No
         if (folder / file).exists():
             pools.store_file(here.database, pool_id, folder / file)
     with here.database.writing() as db:
-        if key and pools.made_by(db, key):
-            raise Unavailable(
-                "The same upload came twice at once. Send it again to get the first one's pool."
-            )
         pools.change(db, pool_id, presence="stored", request_key=key)
         return jobs.add(db, JobRecord(PREPARE, pool_id=pool_id))
 

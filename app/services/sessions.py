@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from halfwise.app.ids import new_id
+from halfwise.app.ids import new_id, request_key
 from halfwise.app.log.entries import Entry
 from halfwise.app.pools.classes import check_classes
 from halfwise.app.pools.options import PoolSummary
@@ -51,7 +51,7 @@ def _classes(here: Workspace, new: NewSession) -> tuple[str, str] | None:
 
 
 def store(here: Workspace, new: NewSession, key: str | None, log: Sequence[Entry] = (), used: int = 0) -> str:
-    now = time.time()
+    now, key = time.time(), request_key(key, new)
     record = SessionRecord(new_id(), new.pool_id, new.name, new.budget, new.lease_seconds, 0, 0, now, now)
     setup = new.model_dump(mode="json", include=set(Setup.model_fields))
     with here.database.writing() as db:

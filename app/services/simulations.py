@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from halfwise.app.ids import request_key
 from halfwise.app.schemas.jobs import Curve, CurvePoint, Job, NewSimulation
 from halfwise.app.schemas.labels import NewLabel
 from halfwise.app.services import asking, labelling
@@ -24,6 +25,7 @@ _PATIENCE_SECONDS = 2.0
 
 
 def start(here: Workspace, session_id: str, new: NewSimulation, key: str | None) -> Job:
+    key = request_key(key, session_id, new)
     with here.session(session_id) as live, here.database.writing() as db:
         sessions.get(db, session_id, lock=True)
         if key and (same := jobs.find(db, request_key=key)):

@@ -71,7 +71,11 @@ class Database:
         with self._turn, self.reading() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+            try:
+                yield connection
+            except exc.IntegrityError as error:
+                # The same request came twice at once, or its subject was just deleted. A repeat sees which.
+                raise Unavailable("Another request got in the way. Send this one again.") from error
             connection.commit()
 
     def scrub(self) -> None:
