@@ -67,17 +67,16 @@ def _batches(path: Path, reading: Reading) -> Iterator[tuple[Path, int, pl.DataF
 
 def _parts(folder: Path) -> tuple[list[Path], pl.DataFrame]:
     """A folder's Parquet files, and an empty frame with the columns and types that fit them all."""
-    files, heads = [], []
+    files, common = [], pl.DataFrame()
     for file in sorted(folder.rglob("[!._]*.parquet")):
         with as_invalid_input(file):
             if file.is_file() and pq.read_metadata(file).num_rows:  # Spark and Dask write empty parts
                 files.append(file)
-                heads = [
-                    pl.concat([*heads, as_frame(pq.read_schema(file).empty_table())], how="diagonal_relaxed")
-                ]
+                empty = as_frame(pq.read_schema(file).empty_table())
+                common = pl.concat([common, empty], how="diagonal_relaxed")
     if not files:
         raise InvalidInput(f"The folder {quoted(folder)} holds no .parquet file with rows.")
-    return files, heads[0]
+    return files, common
 
 
 @lru_cache(maxsize=1)
