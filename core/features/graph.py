@@ -35,7 +35,7 @@ class AnchorGraph:
         anchors = sample[: min(ANCHORS, len(sample) // 5 + NEIGHBOURS)]
         for _ in range(LLOYD_ROUNDS):
             members = _links(sample, anchors, 1)
-            sizes = members.sum(axis=0)
+            sizes: Features = members.sum(axis=0)
             anchors = (members.T @ sample)[sizes > 0] / sizes[sizes > 0, None]
         links = _links(sample, anchors, NEIGHBOURS)
         root_degrees = np.sqrt(links.sum(axis=0, dtype=np.float64) + 1e-9)

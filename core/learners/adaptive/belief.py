@@ -83,7 +83,7 @@ class Belief:
     def observe(self, joint: Joint, places: dict[Key, int], votes: Sequence[Vote]) -> None:
         """Update a joint belief, in which `places` says where each item is."""
         if votes:
-            keys, names, yes, trusted = zip(*votes, strict=True)
+            keys, names, yes, trusted, _ = zip(*votes, strict=True)
             evidence = evidence_of(np.array([*map(self.flips_of, names)]), np.array(yes), np.array(trusted))
             observe(joint, np.array([places[key] for key in keys]), evidence, self.fit.slack)
 

@@ -39,9 +39,9 @@ class History:
         self._running: tuple[int, Future[Belief]] | None = None
         self._restored: tuple[int, Fit] | None = None
 
-    def add(self, vote: Vote, *, imported: bool) -> None:
+    def add(self, vote: Vote) -> None:
         self.votes.append(vote)
-        if imported:
+        if vote.imported:
             self._imported = len(self.votes)
 
     def recent(self) -> Belief:
@@ -109,9 +109,9 @@ class History:
     def state(self) -> State:
         """The latest fit that is at hand, to spare whoever restores it a refit."""
         fitted, fit = self._restored or (self._whole_blocks.fitted, self._whole_blocks.fit)
-        return {"counts": np.array([self._imported, fitted]), **nest("fit", fit.state())}
+        return {"fitted": np.array(fitted), **nest("fit", fit.state())}
 
     def restore(self, state: State) -> None:
         """Call it after adding the votes again."""
-        self._imported, fitted = state["counts"].tolist()
+        fitted = int(state["fitted"])
         self._restored = (fitted, Fit.from_state(unnest("fit", state))) if fitted else None

@@ -20,7 +20,7 @@ from halfwise.core.models.gaussian_process import GaussianProcess
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "adaptive 1"
+VERSION = "adaptive 2"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
 EACH_CLASS = 3  # answers of each class that end the first phase
@@ -130,14 +130,14 @@ class Adaptive:
         return self._working[1]
 
     def tell(self, *answers: Answer) -> None:
-        votes = [Vote(self._items.key(a.query), a.annotator, a.label > 0, a.trusted) for a in answers]
-        for vote, answer in zip(votes, answers, strict=True):
-            self._add(vote, imported=answer.purpose == "imported")
+        keys = [self._items.key(answer.query) for answer in answers]
+        for key, told in zip(keys, answers, strict=True):
+            self._add(Vote(key, told.annotator, told.label > 0, told.trusted, told.purpose == "imported"))
 
-    def _add(self, vote: Vote, *, imported: bool = False) -> None:
-        self._history.add(vote, imported=imported)
+    def _add(self, vote: Vote) -> None:
+        self._history.add(vote)
         self._answered[vote.annotator].add(vote.key)
-        self._votes_on[vote.key] += MOST_VOTES if vote.trusted else 1
+        self._votes_on[vote.key] += MOST_VOTES if vote.trusted or vote.imported else 1
         self._positives += vote.yes
         self._hindsight = None
 
@@ -175,9 +175,7 @@ class Adaptive:
             "version": np.array(VERSION),
             "names": np.frombuffer(json.dumps(names).encode(), np.uint8),
             "items": np.array([query.item if query.x is None else query.x for query in queries]),
-            "votes": np.array(
-                [(numbers[vote.annotator], vote.yes, vote.trusted) for vote in votes], np.int32
-            ),
+            "votes": np.array([(numbers[vote.annotator], *vote[2:]) for vote in votes], np.int32),
             **nest("history", self._history.state()),
         }
 
@@ -189,8 +187,8 @@ class Adaptive:
         names = json.loads(state["names"].tobytes())
         keys = [self._items.key(Query(x=item) if item.ndim else Query(item=item)) for item in state["items"]]
         self._forget()
-        for key, (number, yes, trusted) in zip(keys, state["votes"].tolist(), strict=True):
-            self._add(Vote(key, names[number], bool(yes), bool(trusted)))
+        for key, (number, *flags) in zip(keys, state["votes"].tolist(), strict=True):
+            self._add(Vote(key, names[number], *map(bool, flags)))
         self._history.restore(unnest("history", state))
 
 

@@ -36,7 +36,7 @@ class Relevance:
         kernel, rows, weights = posterior.kernel, posterior.basis, posterior.weights
         used = kernel.variances * (weights @ rows) ** 2
         expected = kernel.variances * np.einsum("ij,ij->j", rows, posterior.shrinkage @ rows)
-        block_used, block_expected = (np.bincount(self._blocks, part, 5) for part in (used, expected))
+        block_used, block_expected = np.array([used, expected]) @ np.eye(5)[self._blocks]
         if kernel.smooth:
             smooth = kernel.smooth * kernel.closeness(rows, rows)
             block_used[-1], block_expected[-1] = (

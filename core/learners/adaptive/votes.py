@@ -18,6 +18,7 @@ class Vote(NamedTuple):
     annotator: str
     yes: bool
     trusted: bool
+    imported: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Tally:
     @classmethod
     def of(cls, votes: Sequence[Vote]) -> Self:
         place = sorted(range(len(votes)), key=votes.__getitem__)
-        keys, names, yes, trusted = zip(*(votes[at] for at in place), strict=True)
+        keys, names, yes, trusted, _ = zip(*(votes[at] for at in place), strict=True)
         key_numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
         name_numbers = {name: number for number, name in enumerate(sorted(set(names)))}
         return cls(
