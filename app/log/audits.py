@@ -32,8 +32,7 @@ class Place(Settings):
 
     stratum: int = Field(ge=0)
     predicted: Literal[1, -1]
-    held_out: Literal[1, -1]
-    """What the model would have predicted without this row's own labels."""
+    """By the frozen model or, if that has learned from this row, by the same model without it."""
 
 
 @dataclass(eq=False)

@@ -30,6 +30,10 @@ def query_of(entry: Entry, pool: PreparedPool | None) -> Query:
     return Query(item=int(pool.item_of_row[entry.row]))
 
 
+def answer_of(label: Entry, pool: PreparedPool | None) -> Answer:
+    return Answer(query_of(label, pool), label.label, label.annotator, label.trusted, label.purpose)
+
+
 def _fingerprint(labels: Sequence[Entry]) -> str:
     text = "".join([f"{label.id}{label.label:+}{label.trusted:d}" for label in labels])
     return hashlib.sha256(text.encode()).hexdigest()
@@ -53,15 +57,12 @@ class Trainer:
             self._rewind(votes.labels)
             self._votes = votes
         if new := votes.labels[self._heard :]:
-            self._learner.tell(*map(self._answer, new))
+            self._learner.tell(*(answer_of(label, self._pool) for label in new))
             self._heard += len(new)
         if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
             with suppress(Unavailable):
                 self._save(votes.labels)
         return self._learner
-
-    def _answer(self, label: Entry) -> Answer:
-        return Answer(query_of(label, self._pool), label.label, label.annotator, label.trusted, label.purpose)
 
     def _rewind(self, labels: Sequence[Entry]) -> None:
         """Go to the latest known state that has heard nothing but the first of these labels."""

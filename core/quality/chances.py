@@ -1,0 +1,39 @@
+"""How sure a model is of each item, and how sure it would be had it not learned from that item."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from halfwise.core.arrays import Features, Floats
+from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.protocol import Answer, Learner
+from halfwise.core.models.protocol import Model
+from halfwise.core.sources.pool import Pool
+
+FOLDS = 10
+
+
+def chances(model: Model, x: Features | Floats) -> Floats:
+    """Above 1/2 for the positive class. A model with no probabilities gets a guess from its scores' spread."""
+    if (known := model.probabilities(x)) is not None:
+        return known
+    scores = model.scores(x)
+    return ndtr(2 * scores / (scores.std() or 1))
+
+
+def held_out_chances(
+    learner: Learner, new_learner: Callable[[], Learner], pool: Pool, answers: Sequence[Answer]
+) -> dict[int, float]:
+    """By labelled item. `learner` has been told the `answers`."""
+    if isinstance(learner, Adaptive):
+        opinions = learner.opinions()
+        return dict(zip(opinions.items.tolist(), opinions.predicted.tolist(), strict=True))
+    items, found = np.unique(np.array([answer.query.item for answer in answers])), {}
+    for fold in (items[first::FOLDS] for first in range(min(FOLDS, len(items)))):
+        left_out, other = set(fold.tolist()), new_learner()
+        if rest := [answer for answer in answers if answer.query.item not in left_out]:
+            other.tell(*rest)
+            guesses = chances(other.model(), pool.x[np.concatenate([fold, pool.sample(500)])])
+            found |= dict(zip(fold.tolist(), guesses.tolist(), strict=False))
+    return found
