@@ -15,7 +15,7 @@ FOLDS = 10
 
 
 def chances(model: Model, x: Features | Floats) -> Floats:
-    """Above 1/2 for the positive class. A model with no probabilities gets a guess from its scores' spread."""
+    """Above 1/2 for the positive class. For a model with no probabilities, a guess from its scores."""
     if (known := model.probabilities(x)) is not None:
         return known
     scores = model.scores(x)
