@@ -18,10 +18,12 @@ from halfwise.app.api.gate import Gate
 from halfwise.app.api.problems import DOCUMENTED, handle_problems
 from halfwise.app.api.routes import (
     backups,
+    demo,
     labels,
     loop,
     models,
     operations,
+    picture,
     pools,
     quality,
     sessions,
@@ -32,6 +34,7 @@ from halfwise.app.services.background import start_background_work
 from halfwise.app.services.learners import warm_up
 from halfwise.app.services.workspace import Workspace
 from halfwise.app.settings import ServerSettings
+from halfwise.app.web.site import add_page
 
 
 def create_app() -> FastAPI:
@@ -59,9 +62,11 @@ def create_app() -> FastAPI:
     routers: list[APIRouter] = [
         loop.router,  # first, because routes are tried in order
         pools.router,
+        demo.router,
         sessions.router,
         labels.router,
         models.router,
+        picture.router,
         team.router,
         quality.router,
         simulations.router,
@@ -73,6 +78,7 @@ def create_app() -> FastAPI:
         app.include_router(router, max_body_size=limits.JSON_BYTES)
     for router in (pools.uploads, labels.uploads, backups.uploads):
         app.include_router(router, max_body_size=uploads)
+    add_page(app)
     handle_problems(app)
     app.add_middleware(Gate, settings=settings)
     app.add_middleware(Envelope)

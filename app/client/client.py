@@ -53,6 +53,10 @@ class Client:
             pool = self._connection.create(Pool, "/pools", files={"file": file}, data=options)
         return self.wait_for(pool) if wait else pool
 
+    def demo(self) -> Pool:
+        """A pool of handwritten digits, even or odd, with a truth column for a simulated oracle."""
+        return self.wait_for(self._connection.call(Pool, "POST", "/demo"))
+
     def wait_for(self, pool: Pool) -> Pool:
         while pool.status == "preparing":
             time.sleep(0.25)

@@ -12,6 +12,7 @@ from halfwise.app.schemas.access import IssuedLink, Link, Links, Task
 from halfwise.app.schemas.jobs import Curve, CurvePoint, Job
 from halfwise.app.schemas.labels import Batch, Imported, Label, LabelPage, Next, Query, Receipt, Receipts
 from halfwise.app.schemas.models import ModelDescription, Prediction, Predictions
+from halfwise.app.schemas.picture import PoolPicture
 from halfwise.app.schemas.pools import Item, Items
 from halfwise.app.schemas.sessions import Session
 from halfwise.app.schemas.team import Annotator, Annotators, Suspect, Suspects
@@ -181,6 +182,10 @@ class RemoteSession:
 
     def model(self) -> ModelDescription:
         return self._connection.call(ModelDescription, "GET", f"{self._path}/model")
+
+    def picture(self) -> PoolPicture:
+        """A sample of the items in two dimensions, with the boundary and the band."""
+        return self._connection.call(PoolPicture, "GET", f"{self._path}/picture")
 
     def save_model(self, path: str | Path) -> Path:
         """One file that `halfwise.load` and `halfwise predict` open, with no server."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from halfwise.app.pools.options import Role
 from halfwise.app.schemas.common import Classes, Name, Reply
 from halfwise.core.settings import Settings
 
@@ -36,6 +37,12 @@ class Links(Reply):
     links: list[Link]
 
 
+class ShownColumn(Reply):
+    name: str
+    kind: Role
+    looks_like_answer: bool
+
+
 class Task(Reply):
     """All that an annotator needs to know of a session."""
 
@@ -44,3 +51,5 @@ class Task(Reply):
     annotator: str
     labels: int
     """How many this annotator has given."""
+    columns: list[ShownColumn]
+    """Those that a query's `data` holds, in the file's order. A stream has none."""

@@ -20,6 +20,7 @@ from halfwise.app.schemas.labels import (
 )
 from halfwise.app.services import asking, labelling
 from halfwise.app.services.live import LiveSession
+from halfwise.app.services.task import task_of
 
 router = APIRouter(tags=["Labelling"])
 
@@ -89,10 +90,9 @@ def take_label_back(
 
 @router.get("/sessions/{session_id}/task")
 def get_task(here: Here, annotator: Annotator, session_id: str) -> Task:
-    """The names of the classes, and how many labels this annotator has given."""
+    """The names of the classes and the columns, and how many labels this annotator has given."""
     with here.session(session_id) as live:
-        labels = live.ledger.labels_by_annotator[annotator]
-        return Task(name=live.record.name, classes=live.classes, annotator=annotator, labels=labels)
+        return task_of(live, annotator)
 
 
 @router.get("/me")

@@ -1,0 +1,1 @@
+"""The labelling page: static files that use only the public API."""
