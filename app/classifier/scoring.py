@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,8 @@ import pyarrow.parquet as pq
 
 from halfwise.app.classifier.classifier import Classifier
 from halfwise.app.cluster import executor
+from halfwise.app.encoding.cells import parse_numbers
+from halfwise.app.encoding.describe import as_written_in
 from halfwise.app.tables.frames import as_frame
 from halfwise.app.tables.names import find_columns, quoted
 from halfwise.app.tables.options import Reading
@@ -34,7 +38,9 @@ def score_file(
 
     The file is read here and its batches are sent out, so a cluster's workers need no access to it.
     """
-    stored = classifier.to_bytes()
+    batches = _batches(path, reading)
+    first = next(batches)
+    stored = _for_file(classifier, first[2], reading).to_bytes()
     waiting: deque[tuple[Path, pl.DataFrame, Future[pl.DataFrame]]] = deque()
 
     def oldest() -> pl.DataFrame:
@@ -45,13 +51,29 @@ def score_file(
             raise InvalidInput(f"In {quoted(file.name)}: {error}") from None
 
     with executor(cluster) as workers:
-        for file, first_row, frame in _batches(path, reading):
+        for file, first_row, frame in chain([first], batches):
             kept = frame.select(find_columns(dict.fromkeys(keep), frame.columns)) if keep else frame
             waiting.append((file, kept, workers.submit(_score, stored, frame, first_row)))
             if len(waiting) >= (_AHEAD_ON_CLUSTER if cluster else _AHEAD_HERE):
                 yield oldest()
         while waiting:
             yield oldest()
+
+
+def _for_file(classifier: Classifier, sample: pl.DataFrame, reading: Reading) -> Classifier:
+    """The file may write its numbers and dates otherwise than the pool did."""
+    if classifier.encoder is None:
+        return classifier
+    columns = as_written_in(sample, classifier.encoder.columns, reading.options)
+    lenient = [column for column in columns if column.unreadable]
+    names = find_columns([column.name for column in lenient], sample.columns)
+    cells = pl.DataFrame([sample[name].alias(each.name) for name, each in zip(names, lenient, strict=True)])
+    for name, rows in parse_numbers(cells, lenient)[1].items():
+        reading.note(
+            f"In column {quoted(name)}, cells such as {quoted(cells[name][rows[0]])} count as missing: "
+            f"{len(rows):,} in the first {sample.height:,} rows."
+        )
+    return replace(classifier, encoder=classifier.encoder.with_columns(columns))
 
 
 def _batches(path: Path, reading: Reading) -> Iterator[tuple[Path, int, pl.DataFrame]]:

@@ -1,10 +1,14 @@
 """halfwise predict"""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def predict(
@@ -27,6 +31,10 @@ def predict(
     skip_rows: Annotated[int | None, typer.Option(help="The number of rows above the table.")] = None,
     quotes: Annotated[bool, typer.Option(help="Whether quotation marks enclose cells.")] = True,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark of numbers.")] = None,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")
+    ] = None,
 ) -> None:
     """Add a prediction and its probability to every row of a file. No server is needed."""
     from halfwise.app.classifier.classifier import Classifier
@@ -35,7 +43,14 @@ def predict(
     from halfwise.app.tables.write import save_table, write_table
 
     options = ReadOptions(
-        separator=separator, encoding=encoding, header=header, skip_rows=skip_rows, quotes=quotes, sheet=sheet
+        separator=separator,
+        encoding=encoding,
+        header=header,
+        skip_rows=skip_rows,
+        quotes=quotes,
+        sheet=sheet,
+        decimal=decimal,
+        day_first=day_first,
     )
     if output is not None and output.resolve() in (file.resolve(), model.resolve()):
         raise typer.BadParameter("It would overwrite the input. Choose another name.", param_hint="--output")
@@ -45,6 +60,17 @@ def predict(
     if output is None:
         sys.stdout.buffer.writelines(write_table(frames, "csv"))
     else:
-        save_table(frames, output)
+        save_table(_with_progress(frames), output)
     for note in reading.notes:
         typer.echo(f"Note: {note}", err=True)
+
+
+def _with_progress(frames: Iterator["pl.DataFrame"]) -> Iterator["pl.DataFrame"]:
+    from rich.console import Console
+
+    rows = 0
+    with Console(stderr=True).status("Scoring") as status:  # only a terminal shows it
+        for frame in frames:
+            rows += frame.height
+            status.update(f"{rows:,} rows scored")
+            yield frame

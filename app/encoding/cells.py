@@ -1,14 +1,14 @@
 """Reads cells as numbers, dates, levels and vectors. A pool's rows and new rows both go through here."""
 
 from collections.abc import Sequence
-from itertools import product
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from halfwise.app.encoding.columns import Column
-from halfwise.app.tables.frames import as_text
+from halfwise.app.encoding.dates import date_order, to_dates
+from halfwise.app.tables.frames import as_text, tidy
 from halfwise.app.tables.names import quoted
 from halfwise.core.arrays import Floats
 from halfwise.core.errors import InvalidInput
@@ -17,12 +17,6 @@ BLANKS = ["", "?", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n"]
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # scripts in which a character counts as a word
 _NO_NUMBER = [*BLANKS, "none", "nat", "-", "--", "–", "—", ".", "n.a.", "missing", "unknown"]
 _PROOF = r"\d{mark}(\d{{1,2}}|\d{{4,}})(\D|$)|(^|[^\d.,])(0|\d{{4,}}){mark}\d|\d{other}\d{{3}}[.,]\d"
-_TIMES = ["", " %H:%M:%S%.f", " %H:%M", " %H:%M:%S%.f%#z", " %H:%M:%S%.f %#z", " %I:%M:%S %p", " %I:%M %p"]
-_PLAIN_DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%B %d, %Y", "%d-%b-%Y", "%d-%b-%y"]
-
-
-def tidy(cells: pl.Series) -> pl.Series:
-    return as_text(cells).str.normalize("NFKC").str.strip_chars(" \t\r\n\0")
 
 
 def is_blank(cells: pl.Series) -> pl.Series:
@@ -65,36 +59,17 @@ def to_numbers(cells: pl.Series, decimal: str = ".", unit: str = "") -> pl.Serie
 
 
 def _formatted_numbers(cells: pl.Series, decimal: str, unit: str) -> pl.Series:
-    """Such as `$1,200.50`, `1 234,5`, `45%`, `(12)` or `70 kg`."""
+    """Such as `$1,200.50`, `1 234,5`, `45%`, `(12)`, `12-` or `70 kg`."""
     other = "," if decimal == "." else "."
     text = (
         tidy(cells)
         .str.strip_suffix(unit)
         .str.replace_all(r"\s*[\p{Sc}%]\s*|\s+$", "")
-        .str.replace(r"^−(.*)|^\((.*)\)$", "-${1}${2}")
+        .str.replace(r"^−(.*)|^\((.*)\)$|^(.*\d)-$", "-${1}${2}${3}")
     )
     grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}(,\d\d)*([{other} '’]\d{{3}})+([{decimal}]\d*)?$")
     text = text.str.replace_all(f"[{other} '’]", "").zip_with(grouped, text)
     return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-
-
-def to_dates(cells: pl.Series, day_first: bool) -> pl.Series:
-    """Seconds since 1970 in UTC, and null where a cell is no date."""
-    if cells.dtype.is_temporal():
-        return (cells.dt.epoch("ms") / 1000).alias(cells.name)
-    text = tidy(cells).str.replace(r"(\d)T(\d)", "${1} ${2}").str.replace(r"\s?(Z|UTC)$", "")
-    order = ("%d", "%m") if day_first else ("%m", "%d")
-    days = [*_PLAIN_DAYS, *(mark.join((*order, year)) for year in ("%Y", "%y") for mark in "/.-")]
-    seconds = pl.repeat(None, len(text), dtype=pl.Float64, eager=True).alias(cells.name)
-    unread = text.str.contains(r"^\w{1,9}[-/. ]\w{1,9}[-/., ]+\d").arg_true()
-    for day, time in product(days, _TIMES):
-        if unread.is_empty():
-            break
-        dates = text.gather(unread).str.to_datetime(day + time, time_unit="ms", strict=False)
-        read = (dates.dt.year() > 1000).fill_null(False)  # %Y would take 24 for the year 24
-        seconds = seconds.scatter(unread.filter(read), dates.filter(read).dt.epoch("ms") / 1000)
-        unread = unread.filter(~read)
-    return seconds
 
 
 def to_lists(cells: pl.Series) -> pl.Series:
@@ -139,7 +114,7 @@ def parse_numbers(
         if values is None or values.null_count() > raw.null_count():
             is_date = column.kind == "date"
             values = (
-                to_dates(raw, column.day_first) if is_date else to_numbers(raw, column.decimal, column.unit)
+                _dates(raw, column, first_row) if is_date else to_numbers(raw, column.decimal, column.unit)
             )
             gaps = values.is_null().arg_true()
             if len(rows := gaps.filter(~is_blank(raw.gather(gaps)))):
@@ -151,6 +126,16 @@ def parse_numbers(
             cells[columns[place].name], row, first_row, "is infinite. Correct it, or leave it empty."
         )
     return numbers, unreadable
+
+
+def _dates(cells: pl.Series, column: Column, first_row: int) -> pl.Series:
+    day_first = column.day_first
+    if day_first is None:
+        day_first, doubtful = date_order(cells)
+        if day_first is None and len(doubtful):
+            remedy = "Write it as 2024-01-31, or set day_first."
+            raise _fault(cells, doubtful[0], first_row, f"may have the day or the month first. {remedy}")
+    return to_dates(cells, bool(day_first))
 
 
 def _is_point_text(cells: dict[str, pl.Series], column: Column) -> bool:

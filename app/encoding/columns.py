@@ -21,7 +21,8 @@ class Column(BaseModel):
     decimal: Literal[".", ","] = "."
     unit: str = ""
     """What follows its numbers, such as `kg`."""
-    day_first: bool = False
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February. Null if its dates are not written so."""
     places: int = 1
     """The length of its lists of numbers."""
     unreadable: int = 0

@@ -1,15 +1,16 @@
 """Describes the columns of a table, and tells the user what was assumed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from halfwise.app.encoding.cells import decimal_mark, is_blank, to_numbers
 from halfwise.app.encoding.columns import Column, Kind
+from halfwise.app.encoding.dates import date_order
 from halfwise.app.encoding.roles import ID_NAME, describe_column, is_mostly_read
-from halfwise.app.tables.names import listed, quoted
-from halfwise.app.tables.options import Reading
+from halfwise.app.tables.names import find_columns, listed, quoted
+from halfwise.app.tables.options import Reading, ReadOptions
 
 _FEWEST_EMBEDDING_COLUMNS = 32
 
@@ -43,6 +44,21 @@ def describe_columns(sample: pl.DataFrame, given: Mapping[str, Kind], reading: R
         commas = [cells.name for cells in typed if cells.str.contains(r"\d,\d{3}").any()]
         _note(reading, "A comma, as in 1,234, was read as a thousands mark (or else set decimal) in", commas)
     return columns
+
+
+def as_written_in(sample: pl.DataFrame, columns: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """A model's columns, with the decimal marks and the order of dates that a new file has."""
+    named = dict(zip(find_columns([each.name for each in columns], sample.columns), columns, strict=True))
+    proven = _proven_marks(sample.select(name for name, each in named.items() if each.kind != "category"))
+    # Where one column shows that the mark has changed, those that show nothing follow it.
+    changed = next((mark for name, mark in proven.items() if mark != named[name].decimal), None)
+    written = []
+    for name, column in named.items():
+        decimal = options.decimal or proven.get(name) or changed or column.decimal
+        shown = date_order(sample[name])[0] if column.kind == "date" else None
+        orders = [order for order in (options.day_first, shown, column.day_first) if order is not None]
+        written.append(column.model_copy(update={"decimal": decimal, "day_first": next(iter(orders), None)}))
+    return written
 
 
 def _note(reading: Reading, what: str, names: Collection[str]) -> None:

@@ -66,6 +66,10 @@ class Encoder:
         }
         return replace(self, parts={**self.parts, **moved})
 
+    def with_columns(self, columns: list[Column]) -> Self:
+        """The same encoder, for the same columns written in another way."""
+        return self.from_state(replace(self, columns=columns).state())
+
     def transform(self, rows: Any, *, first_row: int = 0) -> Features:
         """The features of a data frame, a list of {column: value}, or a matrix with the columns in order.
 

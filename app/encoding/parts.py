@@ -126,8 +126,8 @@ class Categories:
             cells = as_text(frame[column.name]).fill_null("")
             distinct = cells.unique()
             exact = {level: place for place, level in enumerate(levels)}
-            any_case = {level.lower(): place for level, place in reversed(exact.items())}
-            found = [exact.get(each, any_case.get(each.lower(), len(levels))) for each in to_levels(distinct)]
+            loose = {_loosely(level): place for level, place in reversed(exact.items())}
+            found = [exact.get(each, loose.get(_loosely(each), len(levels))) for each in to_levels(distinct)]
             places = cells.replace_strict(distinct, found, return_dtype=pl.Int64).to_numpy()
             rows = np.flatnonzero(places < len(levels) + has_rare)
             features[rows, start + places[rows]] = 1
@@ -153,12 +153,16 @@ class Categories:
         return cls(columns, levels, state["has_rare"].tolist())
 
 
+def _loosely(level: str) -> str:
+    return level.lower().rstrip(".") or level
+
+
 def _count_levels(cells: pl.Series) -> list[tuple[str, int]]:
-    """A rare `Clerk` beside a common `clerk` is a slip. The genotypes `AA` and `Aa` are two levels."""
+    """A rare `Clerk.` beside a common `clerk` is a slip. The genotypes `AA` and `Aa` are two levels."""
     counts: Counter[str] = Counter()
     commonest: dict[str, str] = {}
     for level, count in Counter(to_levels(cells).to_list()).most_common():
-        usual = commonest.setdefault(level.lower(), level)
+        usual = commonest.setdefault(_loosely(level), level)
         counts[usual if count == 1 or count < counts[usual] / 10 else level] += count
     return counts.most_common()
 

@@ -8,7 +8,8 @@ import polars as pl
 
 from halfwise.app.encoding import cells as read
 from halfwise.app.encoding.columns import Column, Kind
-from halfwise.app.tables.frames import as_text
+from halfwise.app.encoding.dates import date_order, to_dates
+from halfwise.app.tables.frames import as_text, tidy
 from halfwise.app.tables.names import listed, quoted
 from halfwise.app.tables.options import Reading
 from halfwise.core.errors import InvalidInput
@@ -17,6 +18,7 @@ ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|row([\W_]?(no|num|number))?|#|unnamed: 0)"
     r"|.*[a-z]I[dD]|__index_level_\d+__"
 )
+_CODE_NAME = re.compile(r"(?i)(.*[\W_])?((zip|post|postal)[\W_]?code|zip|(tele)?phone)")
 _UNIT = r"^[-+]?[\d.,]*\d( [\p{L}°/]{1,6}\d?|[km]?[gm]|cm|°[CF])$"
 _WORD = rf"[{read.UNSPACED}]|\S+"
 
@@ -77,14 +79,14 @@ def _as_numbers(values: pl.Series, role: Kind | None, decimal: str) -> dict[str,
         return None
     unit, numbers = "", read.to_numbers(values, decimal)
     if values.dtype == pl.String and not is_mostly_read(numbers):
-        units = read.tidy(values).str.extract(_UNIT)
+        units = tidy(values).str.extract(_UNIT)
         unit = units.drop_nulls().mode().sort()[0].strip() if is_mostly_read(units) else ""
         numbers = read.to_numbers(values, decimal, unit) if unit else numbers
     if not _is_readable(values, numbers, role):
         return None
     if not role and (numbers == numbers.floor()).all():
-        is_code = values.dtype == pl.String and values.str.contains(r"^0\d+$").any()
-        if is_code or ID_NAME.fullmatch(values.name):
+        is_code = values.dtype == pl.String and values.str.contains(r"^(0\d+|\+\d{9,})$").any()
+        if is_code or ID_NAME.fullmatch(values.name) or _CODE_NAME.fullmatch(values.name):
             return {"kind": _kind_of_codes(values)}
         if _counts_rows(numbers.drop_nulls().to_numpy()):
             return {"kind": "id"}
@@ -105,17 +107,15 @@ def _counts_rows(numbers: np.ndarray) -> bool:
 def _as_dates(values: pl.Series, role: Kind | None, reading: Reading) -> dict[str, Any] | None:
     if values.dtype.is_numeric() or values.dtype == pl.List:
         return None
-    given = reading.options.day_first
-    month, day = (read.to_dates(values, first if given is None else given) for first in (False, True))
-    dotted = as_text(values).str.contains(r"^\d+\.").any()
-    day_first = given if given is not None else (day.count(), dotted) > (month.count(), False)
-    if not _is_readable(values, day if day_first else month, role):
+    shown, doubtful = date_order(values)
+    day_first = shown if reading.options.day_first is None else reading.options.day_first
+    if not _is_readable(values, to_dates(values, bool(day_first)), role):
         return None
-    if day.count() == month.count() and not day.equals(month):
+    if day_first is None and len(doubtful):
+        day_first = False
         reading.note(
-            f"The dates in column {quoted(values.name)} were read "
-            f"with the {'day' if day_first else 'month'} first. "
-            f"Set day_first to {str(not day_first).lower()} if that is wrong."
+            f"The dates in column {quoted(values.name)} were read with the month first. "
+            "Set day_first to true if that is wrong."
         )
     return {"kind": "date", "day_first": day_first}
 
@@ -127,7 +127,7 @@ def _kind_of_codes(values: pl.Series) -> Kind:
 
 
 def _kind_of_words(values: pl.Series) -> Kind:
-    text = read.tidy(values)
+    text = tidy(values)
     words = text.head(2000).str.count_matches(_WORD).to_numpy().mean()
     levels = text.n_unique()
     distinct = levels / len(text)

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from halfwise.app.encoding.cells import UNSPACED, tidy
+from halfwise.app.encoding.cells import UNSPACED
 from halfwise.app.encoding.columns import Column
 from halfwise.app.encoding.sentence_model import SentenceModel, load_sentence_model
+from halfwise.app.tables.frames import tidy
 from halfwise.app.tables.names import listed
 from halfwise.core.arrays import Features, Floats, State
 from halfwise.core.errors import InvalidInput

@@ -15,14 +15,16 @@ from halfwise.app.pools.options import PoolSummary
 from halfwise.app.tables.write import replacing
 from halfwise.core.arrays import Indices
 from halfwise.core.errors import HalfwiseError
+from halfwise.core.sources.pool import FeatureKind, Pool
 
 ROWS, ITEMS, SUMMARY, ENCODER = "rows.parquet", "items.npz", "summary.json", "encoder.npz"
 INGESTED = (ROWS, ITEMS, SUMMARY)
 DURABLE = (*INGESTED, ENCODER)
 
 FEATURES, CARDS, IDS = "features.f32", "cards.arrow", "ids.arrow"
+WORDS, LENGTHS = "words.arrow", "lengths.f32"
 _SEAL = "caches.json"
-_SEALED = (ITEMS, SUMMARY, ENCODER, FEATURES, CARDS, IDS)
+_SEALED = (ITEMS, SUMMARY, ENCODER, FEATURES, CARDS, IDS, WORDS, LENGTHS)
 _CACHE_FORMAT = 1
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_BYTES = 20_000, 4_000_000, 2**26
@@ -67,6 +69,11 @@ def read_items(folder: Path) -> tuple[Indices, Indices]:
     item_of_row = np.cumsum(is_first, dtype=np.int64) - 1
     item_of_row[is_first == 0] = stored["item_of_copy"]
     return item_of_row, np.flatnonzero(is_first)
+
+
+def map_features(folder: Path, kinds: tuple[FeatureKind, ...]) -> Pool:
+    matrix = np.memmap(folder / FEATURES, dtype=np.float32, mode="r")
+    return Pool(np.asarray(matrix).reshape(-1, len(kinds)), kinds)
 
 
 def row_batches(folder: Path, columns: Sequence[str] | None = None) -> Iterator[tuple[int, pl.DataFrame]]:

@@ -13,6 +13,7 @@ from halfwise.app.encoding.archive import pack, unpack
 from halfwise.app.encoding.encoder import Encoder
 from halfwise.app.pools import folder as files
 from halfwise.app.pools.options import PoolSummary
+from halfwise.app.pools.search import write_lengths, write_words
 from halfwise.app.tables.frames import as_text
 from halfwise.app.tables.options import BATCH_CELLS
 from halfwise.app.tables.write import replacing
@@ -50,6 +51,8 @@ def prepare(
         _write_features(folder, encoder, first_row, progress)
         _write_cards(folder, summary, progress)
         _write_ids(folder, summary)
+        write_words(folder, summary)
+        write_lengths(folder, files.map_features(folder, encoder.kinds))
         files.seal(folder)
         pa.default_memory_pool().release_unused()
         progress(1, "Ready")

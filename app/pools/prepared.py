@@ -15,19 +15,16 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from halfwise.app.encoding.cells import tidy
 from halfwise.app.pools import folder as files
 from halfwise.app.pools.answers import spellings
 from halfwise.app.pools.classes import check_classes, parse_label
 from halfwise.app.pools.ingest import ingest
 from halfwise.app.pools.options import PoolOptions
 from halfwise.app.pools.prepare import CARD_ROWS, Progress, prepare, read_encoder
+from halfwise.app.pools.search import Search
 from halfwise.app.tables.frames import as_text
-from halfwise.app.tables.names import fold
 from halfwise.app.tables.options import BATCH_CELLS
 from halfwise.core.arrays import Indices, Labels
-from halfwise.core.errors import InvalidInput
-from halfwise.core.sources.pool import Pool
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 
@@ -43,9 +40,8 @@ class PreparedPool:
         self.classes = self.summary.classes
         self.encoder = read_encoder(folder)
         self.item_of_row, self.first_row = files.read_items(folder)
-        shape = (self.summary.items, len(self.encoder.kinds))
-        matrix = np.memmap(folder / files.FEATURES, dtype=np.float32, mode="r", shape=shape)
-        self.source = Pool(np.asarray(matrix), self.encoder.kinds)
+        self.source = files.map_features(folder, self.encoder.kinds)
+        self.search = Search(folder, self.source, self.item_of_row)
 
         self._ids = pl.DataFrame(pa.ipc.open_file(pa.memory_map(str(folder / files.IDS))).read_all())
         # Read, not mapped: each row that was ever shown would keep its neighbours in memory.
@@ -103,41 +99,6 @@ class PreparedPool:
             known = {cell: parse_label(cell, classes) for cell in spellings(cells)}
             signs.append(as_text(cells).replace_strict(known, default=0, return_dtype=pl.Int8).to_numpy())
         return np.concatenate(signs)
-
-    def search(self, words: str, limit: int = 20) -> list[int]:
-        """The first items that contain all the words, in any letter case and any shown column of words."""
-        wanted = fold(words.encode(errors="replace").decode()).split()
-        if len(wanted) > 32:
-            raise InvalidInput("Search for 32 words at most.")
-        names = [
-            each.name for each in self.summary.columns if each.kind not in ("label", "number", "embedding")
-        ]
-        items: dict[int, None] = {}
-        for start, frame in files.row_batches(self.folder, names) if wanted and names else ():
-            text = pl.DataFrame([tidy(cells) for cells in frame]).select(
-                pl.concat_str(pl.all(), separator="\n", ignore_nulls=True).str.to_lowercase()
-            )
-            found = text.select(
-                pl.all_horizontal(pl.first().str.contains(word, literal=True) for word in wanted)
-            )
-            items |= dict.fromkeys(self.item_of_row[start + found.to_series().arg_true().to_numpy()].tolist())
-            if len(items) >= limit:
-                break
-        return list(items)[:limit]
-
-    def similar(self, item: int, limit: int = 20) -> list[int]:
-        """The other items that lie nearest to this one, the nearest first."""
-        x = self.source.x
-        blocks = np.array_split(x, 1 + x.size // BATCH_CELLS)
-        # The squared distance, less the item's own squared length.
-        distances = np.concatenate(
-            [np.einsum("ij,ij->i", block, block) - 2 * (block @ x[item]) for block in blocks]
-        )
-        distances[item] = np.inf
-        count = min(limit, len(x) - 1)
-        nearest = np.argpartition(distances, count)[:count]
-        found: list[int] = nearest[np.argsort(distances[nearest], kind="stable")].tolist()
-        return found
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[tuple[Indices, pl.DataFrame]]:
         """The numbers and the cells of all rows, for an export. By default, the columns that are shown."""

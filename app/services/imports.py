@@ -35,8 +35,8 @@ def from_file(here: Workspace, session_id: str, file: BinaryIO, filename: str, *
             f"The annotator of item {item_id!r} needs a one-line name, up to {limits.NAME_LENGTH} characters."
         ) from None
     labels = [
-        Entry("answered", name, item_id=item_id, label=label, trusted=trusted)
-        for name, item_id, label in zip(names, found.ids, found.labels, strict=True)
+        Entry("answered", name, item_id=item_id, label=label, trusted=trusted or sure)
+        for name, item_id, label, sure in zip(names, found.ids, found.labels, found.trusted, strict=True)
     ]
     return _import(here, session_id, labels, found.notes)
 

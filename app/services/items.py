@@ -43,12 +43,12 @@ def unknown_item(item_id: str) -> NotFound:
 def search(pool: PreparedPool, labelled: set[int], words: str | None, like: str | None, limit: int) -> Items:
     """This reads the whole pool, so call it without the session's lock."""
     if words and like is None:
-        items = pool.search(words, limit)
+        items = pool.search.by_words(words, limit)
     elif like is not None and not words:
         [row] = pool.find_rows([like])
         if row < 0:
             raise unknown_item(like)
-        items = pool.similar(int(pool.item_of_row[row]), limit)
+        items = pool.search.like(int(pool.item_of_row[row]), limit)
     else:
         raise InvalidInput("Give either `words` to look for, or `like` with an item's id.")
     rows = pool.first_row[items].tolist()

@@ -48,11 +48,17 @@ def read_delimited(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
 
         file.seek(start)
         line = parser.skip(file, layout.first_row)
+        joined = False
         while block := file.read(BLOCK) + read_line(file):
             frame, lines = parser.parse(block, file, layout.names, line)
             line += lines
-            if '"' in block and lines > frame.height and _has_line_breaks(frame):
-                reading.note("Some cells in quotation marks span several lines. Each is read as one cell.")
+            if not joined and lines > frame.height and (cell := _with_line_break(frame)):
+                # Two stray quotation marks can join rows in this way, so the user is shown where to look.
+                joined = True
+                reading.note(
+                    "Some cells in quotation marks span several lines, and each is read as one cell. "
+                    f"One starts with {quoted(cell)}."
+                )
             yield frame
 
 
@@ -60,8 +66,9 @@ def _lines(file: TextIO) -> Iterator[str]:
     return iter(lambda: read_line(file), "")
 
 
-def _has_line_breaks(frame: pl.DataFrame) -> bool:
-    return any(column.str.contains("\n", literal=True).any() for column in frame)
+def _with_line_break(frame: pl.DataFrame) -> str | None:
+    found = (column.filter(column.str.contains("\n", literal=True)) for column in frame)
+    return next((cells[0] for cells in found if len(cells)), None)
 
 
 def _find_separator(head: str) -> str:

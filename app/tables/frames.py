@@ -73,3 +73,11 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.List:
         return ("[" + column.cast(pl.List(pl.String)).list.join(", ") + "]").alias(column.name)
     return column.cast(pl.String)
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """As text in one Unicode form, with no space around it."""
+    text = as_text(cells)
+    if text.str.len_bytes().sum() > text.str.len_chars().sum():  # ASCII, which is usual, has one form
+        text = text.str.normalize("NFKC")
+    return text.str.strip_chars(" \t\r\n\0")

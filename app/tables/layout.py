@@ -77,7 +77,7 @@ def table_start(head: Rows) -> int:
 
 
 def _is_title(row: Sequence[str], below: Rows, fullest: int) -> bool:
-    if row[0].startswith("# ") or (filled(row) == 1 < fullest and (len(row) == 1 or not row[-1])):
+    if row[0].startswith(("# ", "sep=")) or (filled(row) == 1 < fullest and (len(row) == 1 or not row[-1])):
         return True
     if filled(row) == 2 < fullest and not all(map(filled, below[:10])):
         return True  # such as "Exported,2024-01-31", with an empty row to follow

@@ -65,6 +65,12 @@ def spreadsheet_safe(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(formula, cells).alias(cells.name) if formula.any() else cells
 
 
+def without_apostrophes(cells: pl.Series) -> pl.Series:
+    """Undoes `spreadsheet_safe`."""
+    bare = cells.str.strip_prefix("'")
+    return bare.zip_with(spreadsheet_safe(bare) == cells, cells)
+
+
 def _csv(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     for number, frame in enumerate(frames):
         if number == 0:

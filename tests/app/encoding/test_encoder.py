@@ -145,3 +145,17 @@ def test_weights_per_unit_give_the_score_from_the_raw_columns():
         weights["(intercept)"] + weights["age"] * age + weights[f"job = {job}"] for age, job in table.rows()
     ]
     np.testing.assert_allclose(by_hand, model.scores(encoder.transform(table)), atol=1e-5)
+
+
+def test_a_pool_of_iso_dates_gives_no_ground_to_guess_the_order():
+    encoder = fit(TABLE.select("day"))
+    expected = encoder.transform(["2024-02-01", "2024-02-13"])
+    for cells in (["01/02/2024", "13/02/2024"], ["02/01/2024", "02/13/2024"], ["1.2.2024", "13 Feb 2024"]):
+        np.testing.assert_array_equal(encoder.transform(cells), expected)
+    with pytest.raises(InvalidInput, match=r"'01/02/2024' in row 2 .* the day or the month first"):
+        encoder.transform(["2024-02-01", "01/02/2024"])
+
+
+def test_a_stray_full_stop_makes_no_new_level():
+    encoder = fit(pl.DataFrame({"job": ["clerk"] * 5 + ["Clerk.", "cook", "cook"]}))
+    assert encoder.transform(["clerk", "CLERK.", "cook."]).tolist() == [[1, 0], [1, 0], [0, 1]]

@@ -2,7 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from halfwise.app.encoding.cells import to_dates, to_numbers
+from halfwise.app.encoding.cells import to_numbers
+from halfwise.app.encoding.dates import to_dates
 from halfwise.app.encoding.describe import describe_columns
 from halfwise.app.tables.options import Reading, ReadOptions
 from halfwise.core.errors import InvalidInput
@@ -35,6 +36,7 @@ def describe(columns, given=None, **options):
         ("mail", [f"user{number}@example.org" for number in range(ROWS)], "id"),
         ("shop_id", RNG.integers(5, size=ROWS), "category"),
         ("zip", ["02134", "10115", "00501"] * 100, "category"),
+        ("Post code", [80331, 10115] * 150, "category"),
         ("code", ["A11", "A12", "A14"] * 100, "category"),
         ("status", ["no checking account", "less than 200 marks"] * 150, "category"),
         ("extra", ["none", "unknown"] * 150, "category"),
@@ -42,6 +44,14 @@ def describe(columns, given=None, **options):
         ("review", [f"the film number {number} was fine" for number in range(ROWS)], "text"),
         ("review", [f"这个产品质量很好{number}" for number in range(ROWS)], "text"),
         ("day", ["2024-01-31", "2023-12-01T10:00:00Z", None] * 100, "date"),
+        ("review", [f"{number} reasons to stay home" for number in range(ROWS)], "text"),
+        ("review", [f"2024-01-31 pump {number} has failed" for number in range(ROWS)], "text"),
+        ("review", [f"{number}" if number % 3 else f"we left at {number}" for number in range(ROWS)], "text"),
+        ("version", ["1.2.3", "1.10.2", "2.0.1"] * 100, "category"),
+        ("ages", ["18-24", "25-34", "65+"] * 100, "category"),
+        ("size", ["1", "2", "3", "4+"] * 75, "category"),
+        ("gene", ["1E5", "2E3", "7B1", "9C2"] * 75, "category"),
+        ("phone", [f"+4930{number}" for number in RNG.choice(10**7, ROWS) + 10**7], "id"),
         ("vector", RNG.normal(size=(ROWS, 4)).tolist(), "embedding"),
         ("vector", [str(row) for row in RNG.normal(size=(ROWS, 4)).tolist()], "embedding"),
         ("nothing", pl.Series([None, " "] * 150), "ignored"),
@@ -73,6 +83,7 @@ def test_columns_whose_rows_have_unit_length_are_one_embedding():
             [1234.5, 1200, 7, 45, -12, -3, 12, 1000],
         ),
         (["1.234,5", "2,6", "1.234", "1,234", "1\u00a0234,5 €"], [1234.5, 2.6, 1234, 1.234, 1234.5]),
+        (["0.19-", "1,200.5-", "3"], [-0.19, -1200.5, 3]),
         (["1,5 kg", "1,250 kg"], [1.5, 1.25]),
         (["0,125", "1,250"], [0.125, 1.25]),
         (["1,234", "12,345"], [1234, 12345]),
@@ -105,12 +116,14 @@ def test_an_ambiguous_number_follows_the_other_columns_or_is_pointed_out():
             "January 31, 2024",
         ],
         *["2024-01-31 00:00", "2024-01-31T01:00:00+01:00", "2024-01-31T00:00:00.000Z", "1/31/2024 12:00 AM"],
+        *["Wed, 31 Jan 2024 01:00:00 +0100", "Wed Jan 31 00:00:00 +0000 2024", "Jan. 31st, 2024"],
+        *["31.01.2024, 00:00", "Wednesday, 31 January 2024", "2024-01-31 00:00:00 GMT"],
     ],
 )
 def test_dates_are_read_in_their_usual_spellings(cell):
     column, notes = describe({"day": [cell] * 3})
     assert (column.kind, notes) == ("date", "")
-    assert to_dates(pl.Series([cell]), column.day_first).item() == 1_706_659_200
+    assert to_dates(pl.Series([cell]), bool(column.day_first)).item() == 1_706_659_200
 
 
 def test_an_ambiguous_date_is_pointed_out():

@@ -1,7 +1,9 @@
+import polars as pl
 import pytest
 
 from halfwise.app.pools.classes import default_classes, parse_label
 from halfwise.app.pools.label_files import read_labels
+from halfwise.app.tables.write import save_table
 from halfwise.core.errors import InvalidInput
 
 SPAM = ("ham", "spam")
@@ -63,8 +65,31 @@ def test_a_file_of_labels(tmp_path):
     for text, message in [
         ("id,label\n1,ham\n2,eggs\n", "Row 2: 'eggs' is no label"),
         ("id,label\n1,ham\n,ham\n", "Row 2 has a label, but no id"),
-        ("id,y\n1,ham\n", "needs the columns id and label"),
+        ("id,x,y\n1,a,ham\n", "needs the columns id and label"),
     ]:
         path.write_text(text)
         with pytest.raises(InvalidInput, match=message):
             read_labels(path, None, SPAM)
+
+
+def test_the_only_other_column_holds_the_labels(tmp_path):
+    (path := tmp_path / "labels.csv").write_text("verdict,key,annotator\nspam,a,ann\0\nham,b,ann\n")
+    found = read_labels(path, None, SPAM, "key")
+    assert (found.ids, found.labels, found.annotators) == (["a", "b"], [1, -1], ["ann", "ann"])
+    assert "'verdict'" in found.notes[0]
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.parquet"])
+def test_an_export_reads_back_as_it_was(tmp_path, name):
+    ids = ["=1", "'=1", "'a", "-7", "gone"]
+    export = pl.DataFrame({"item_id": ids, "trusted": [True, *[False] * 4]}).with_columns(
+        label=pl.lit("spam"),
+        annotator=pl.lit("@ann"),
+        excluded=pl.col("item_id") == "gone",
+        created_at=pl.datetime(2024, 1, 31),
+        label_id="item_id",
+    )
+    save_table([export], tmp_path / name)
+    found = read_labels(tmp_path / name, None, SPAM)
+    assert (found.ids, found.annotators) == (ids[:4], ["@ann"] * 4)
+    assert found.trusted == [True, False, False, False]

@@ -76,7 +76,7 @@ def test_the_answers_are_never_shown_or_searched(pool):
         {"id": "=1", "age": "?", "job": "cook", "note": "runs a QUIET kitchen"},
     ]
     assert next(pool.batches())[1].columns == ["id", "age", "job", "note"]
-    assert pool.search("yes") == []
+    assert pool.search.by_words("yes") == []
 
 
 def test_labels_and_truth(pool):
@@ -88,12 +88,13 @@ def test_labels_and_truth(pool):
 
 
 def test_search_by_words_and_by_example(pool):
-    assert pool.search("Quiet") == [0, 2]
-    assert pool.search("quiet cook") == [2]
-    assert pool.search("quiet", 1) == [0]
-    assert pool.search(".*") == pool.search(" ") == []
-    distances = np.linalg.norm(pool.source.x - pool.source.x[3], axis=1)
-    assert pool.similar(3, 10) == np.argsort(distances)[1:].tolist()
+    assert pool.search.by_words("Quiet") == [0, 2]
+    assert pool.search.by_words("quiet cook") == [2]
+    assert pool.search.by_words("quiet", 1) == [0]
+    assert pool.search.by_words(".*") == pool.search.by_words(" ") == []
+    squares, is_text = (pool.source.x - pool.source.x[3]) ** 2, np.array(pool.source.kinds) == "embedding"
+    distances = squares[:, is_text].sum(axis=1) + squares[:, ~is_text].mean(axis=1)
+    assert pool.search.like(3, 10) == np.argsort(distances)[1:].tolist()
 
 
 @pytest.mark.parametrize(
@@ -148,6 +149,8 @@ def test_a_pool_read_in_many_batches(tmp_path, monkeypatch):
         cards = [card for (card,) in threads.map(pool.data, ([row] for row in range(501)))]
     assert cards[:500] == table.to_dicts()
     np.testing.assert_array_equal(pool.source.x[pool.item_of_row], pool.encoder.transform(cards))
+    assert pool.search.by_words("LAST") == [pool.item_of_row[500]]
+    assert pool.search.by_words("k", 1000) == list(range(pool.summary.items - 1))
     assert pool.find_rows(table["key"].to_list()).tolist() == list(range(500))
     assert np.concatenate([rows for rows, _ in pool.batches()]).tolist() == list(range(501))
 
@@ -174,7 +177,7 @@ def test_a_replica_rebuilds_the_same_pool_from_the_durable_files(pool, tmp_path)
     assert shares[-1] == 1
 
 
-@pytest.mark.parametrize("name", [files.FEATURES, files.CARDS, files.IDS])
+@pytest.mark.parametrize("name", [files.FEATURES, files.CARDS, files.IDS, files.WORDS, files.LENGTHS])
 @pytest.mark.parametrize("damage", [lambda data: data[:-4], lambda data: b"\x07" + data[1:]])
 def test_a_damaged_cache_is_noticed_and_made_anew(pool, tmp_path, name, damage):
     copy = shutil.copytree(pool.folder, tmp_path / "pool")
