@@ -56,7 +56,7 @@ def get_queries(
         return asking.next_queries(live, annotator, count)
 
 
-@router.post("/sessions/{session_id}/labels/batch", max_body_size=limits.BULK_JSON_BYTES)
+@router.post("/sessions/{session_id}/labels/batch", max_body_size=limits.BATCH_JSON_BYTES)
 def give_labels(here: Here, only_as: OnlyAs, session_id: str, body: NewLabels) -> Receipts:
     """Store all of these labels, or none. Those given by `item_id` count as imported."""
     with here.session(session_id) as live:

@@ -11,7 +11,7 @@ from halfwise.app.tables.write import MEDIA_TYPES, Format, write_table
 router = owner_router("Model")
 
 
-@router.post("/sessions/{session_id}/predict", max_body_size=limits.BULK_JSON_BYTES)
+@router.post("/sessions/{session_id}/predict", max_body_size=limits.PREDICT_JSON_BYTES)
 def predict(here: Here, session_id: str, body: Rows) -> Predictions:
     """Classify raw rows with the model as of now."""
     with here.session(session_id) as live:
