@@ -7,5 +7,5 @@ router = owner_router("Model")
 
 @router.get("/sessions/{session_id}/picture")
 def get_picture(here: Here, session_id: str) -> PoolPicture:
-    """A sample of the items in two dimensions, with the boundary and the band in which the model is unsure."""
+    """A sample of the items in two dimensions, with the boundary and the band of doubt around it."""
     return picture_of(here, session_id)
