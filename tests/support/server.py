@@ -50,7 +50,7 @@ class Server:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                process_group=0,
             )
         return self
 
