@@ -1,6 +1,8 @@
 from .app.classifier.classifier import Classifier as Classifier
 from .app.classifier.classifier import load as load
 from .app.client.client import Client as Client
+from .app.fitting.fitted import Fitted as Fitted
+from .app.fitting.fitted import fit as fit
 from .app.pools.options import PoolOptions as PoolOptions
 from .app.pools.prepared import load_pool as load_pool
 from .core.learners.adaptive.learner import Adaptive as Adaptive

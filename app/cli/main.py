@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from halfwise.app.cli import backup, plan, predict, serve, simulate
+from halfwise.app.cli import backup, fit, plan, predict, serve, simulate
 from halfwise.core.errors import HalfwiseError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(simulate.simulate)
 app.command()(plan.plan)
+app.command()(fit.fit)
 app.command()(predict.predict)
 app.command()(backup.backup)
 app.command()(backup.restore)
