@@ -40,8 +40,10 @@ class Database:
 
         self.engine = create_engine(
             self.url,
-            # With the SQLite driver's own transactions off, ours can begin with the write lock.
-            connect_args={"isolation_level": None} if self.is_sqlite else {"connect_timeout": 5},
+            # With the driver's own transactions off, a read takes one round trip, and a write on SQLite can
+            # begin with the write lock.
+            isolation_level="AUTOCOMMIT",
+            connect_args={} if self.is_sqlite else {"connect_timeout": 5},
             pool_size=10,
             max_overflow=10,
             pool_use_lifo=True,
@@ -69,8 +71,7 @@ class Database:
     def writing(self) -> Iterator[Connection]:
         """A transaction that is durable once the block ends. Keep it short: SQLite runs one at a time."""
         with self._turn, self.reading() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:
                 yield connection
             except exc.IntegrityError as error:
@@ -85,7 +86,7 @@ class Database:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
             with self.reading() as connection:
-                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(
+                connection.exec_driver_sql(
                     f"VACUUM (SKIP_LOCKED, TRUNCATE false) {', '.join(metadata.tables)}"
                 )
 

@@ -63,6 +63,24 @@ def test_concurrent_writers_lose_no_update(database, connect):
         assert sessions.get(db, record.id).head == 400
 
 
+def test_a_write_is_seen_once_it_ends_and_never_if_it_fails(database, connect):
+    def add_session(db):
+        sessions.add(db, sessions.SessionRecord(new_id(), None, "", None, 1, 0, 0, 0, 0), {}, None)
+
+    def give_up():
+        with database.writing() as db:
+            add_session(db)
+            raise KeyError
+
+    with connect().reading() as other:
+        with pytest.raises(KeyError):
+            give_up()
+        with database.writing() as db:
+            add_session(db)
+            assert sessions.count(other) == 0
+        assert sessions.count(other) == 1
+
+
 @pytest.mark.parametrize("size", [0, 2**20, 5 * 2**19])
 def test_a_file_comes_back_whole_and_an_unfinished_pool_is_not_seen(database, tmp_path, size):
     pool_id, path = new_id(), tmp_path / "file"
