@@ -14,6 +14,7 @@ from halfwise.app.schemas.labels import Batch, Imported, Label, LabelPage, Next,
 from halfwise.app.schemas.models import ModelDescription, Prediction, Predictions
 from halfwise.app.schemas.picture import PoolPicture
 from halfwise.app.schemas.pools import Item, Items
+from halfwise.app.schemas.quality import Audit, Audits, Progress
 from halfwise.app.schemas.sessions import Session
 from halfwise.app.schemas.team import Annotator, Annotators, Suspect, Suspects
 from halfwise.core.errors import InvalidInput
@@ -168,6 +169,29 @@ class RemoteSession:
     def revoke(self, link_id: str) -> None:
         self._connection.delete(f"{self._path}/links/{link_id}")
 
+    # Quality
+
+    def progress(self) -> Progress:
+        return self._connection.call(Progress, "GET", f"{self._path}/progress")
+
+    def begin_audit(self, size: int = 200, **terms: Any) -> Audit:
+        """Its rows come among the next queries. `terms`: `answers_per_item`, `expert`, `share`, `name`."""
+        return self._connection.create(Audit, f"{self._path}/audits", json={"size": size, **terms})
+
+    def audit(self, audit_id: str) -> Audit:
+        return self._connection.call(Audit, "GET", f"{self._path}/audits/{audit_id}")
+
+    def audits(self) -> list[Audit]:
+        """Newest first."""
+        return self._connection.call(Audits, "GET", f"{self._path}/audits").audits
+
+    def cancel_audit(self, audit_id: str) -> Audit:
+        return self._connection.call(Audit, "POST", f"{self._path}/audits/{audit_id}/cancel")
+
+    def save_report(self, path: str | Path) -> Path:
+        """One HTML file for a colleague."""
+        return self._connection.download(f"{self._path}/report", path)
+
     # Results
 
     def predict(self, rows: Sequence[Mapping[str, Any]]) -> list[Prediction]:
@@ -187,9 +211,10 @@ class RemoteSession:
         """A sample of the items in two dimensions, with the boundary and the band."""
         return self._connection.call(PoolPicture, "GET", f"{self._path}/picture")
 
-    def save_model(self, path: str | Path) -> Path:
-        """One file that `halfwise.load` and `halfwise predict` open, with no server."""
-        return self._connection.download(f"{self._path}/model/file", path)
+    def save_model(self, path: str | Path, *, audit_id: str | None = None) -> Path:
+        """One file for `halfwise.load` and `halfwise predict`: the model of now, or that of an audit."""
+        source = f"audits/{audit_id}/model" if audit_id else "model/file"
+        return self._connection.download(f"{self._path}/{source}", path)
 
     def save_labels(self, path: str | Path) -> Path:
         """As Parquet if the name ends so, or else as CSV."""

@@ -7,6 +7,7 @@ from halfwise.core.learners.protocol import Purpose
 Kind: TypeAlias = Literal[
     "started",  # the pool was ready; `detail` holds the learner's schedule, if it has one
     "asked",  # a query was leased to `annotator` until `expires`; an audit's is `about` a drawn row
+    # A check, which is an easy query, has the label that the model `expected` in its `detail`.
     "released",  # the lease of the query `about` ended early
     "skipped",  # `annotator` passed on the query `about`
     "answered",  # a label, for the query `about` or for no query

@@ -121,7 +121,7 @@ class Ledger:
             query = self.query(label.about)
             self._open.pop(query.id, None)
             self._answer_to[query.id] = label.id
-            label = label._replace(vector=query.vector)
+            label = label._replace(vector=query.vector, detail=query.detail)
         self.labels[label.id] = label
         self._label_by[label.annotator, self.topic(label)] = label.id
         if label.purpose == "audit":

@@ -14,6 +14,7 @@ class Votes:
         self.on_row: defaultdict[int, list[Entry]] = defaultdict(list)
         self.settled: set[int] = set()  # rows with all the answers that they need
         self.short: dict[int, Entry] = {}  # rows with some of them, oldest first
+        self.checks: list[bool] = []  # whether each easy query got the answer that the model expected
         self._overlap = overlap
         for label in labels:
             self.add(label)
@@ -22,6 +23,8 @@ class Votes:
         if label.purpose == "audit" and not self._teaches(label):
             return
         self.labels.append(label)
+        if label.detail and label.row not in self.on_row:
+            self.checks.append(label.label == label.detail.get("expected"))
         if label.row is None:
             return
         votes = self.on_row[label.row]

@@ -37,6 +37,14 @@ class Reply(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
 
+class Rate(Reply):
+    """An estimate with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
 class Problem(Reply):
     detail: str
     """The cause and, where there is one, the remedy."""

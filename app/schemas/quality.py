@@ -6,8 +6,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from halfwise.app import limits
-from halfwise.app.schemas.common import Name, Reply
-from halfwise.app.schemas.team import Rate
+from halfwise.app.schemas.common import Name, Rate, Reply
 from halfwise.core.quality.terms import Basis, Verdict
 from halfwise.core.settings import Settings
 

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 from halfwise.app import limits
 from halfwise.app.pools.classes import class_key
 from halfwise.app.schemas.common import Classes, Id, Name, NewClasses, Reply
+from halfwise.app.schemas.quality import Advice
 from halfwise.core.learners.adaptive.settings import AdaptiveSettings
 from halfwise.core.learners.ogd.settings import OgdSettings
 from halfwise.core.learners.protocol import Phase
@@ -90,11 +91,6 @@ class SessionChange(Settings):
     name: Name = ""
     budget: Budget | None = None
     lease_seconds: LeaseSeconds = 900
-
-
-class Advice(Reply):
-    stop: bool
-    why: str
 
 
 class SessionBrief(Reply):

@@ -1,16 +1,8 @@
 """The people behind the labels, and their likely mistakes."""
 
-from halfwise.app.schemas.common import Name, Reply
+from halfwise.app.schemas.common import Name, Rate, Reply
 from halfwise.app.schemas.labels import Label
 from halfwise.core.settings import Settings
-
-
-class Rate(Reply):
-    """An estimate with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 class Annotator(Reply):

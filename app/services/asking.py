@@ -10,11 +10,13 @@ from itertools import islice
 from halfwise.app.ids import new_id
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.labels import Batch, Next, Query
+from halfwise.app.services.checking import checks_due
 from halfwise.app.services.items import data_of
 from halfwise.app.services.live import Append, LiveSession
 from halfwise.app.services.pool_cache import Preparing
 from halfwise.app.services.standing import budget_room, end_of_learning, finish
 from halfwise.app.services.trainer import query_of
+from halfwise.core.learners import protocol
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +76,7 @@ def lease_of(live: LiveSession, subject: Entry, annotator: str) -> Entry:
         vector=subject.vector,
         purpose="audit" if subject.purpose == "audit" else "asked",
         expires=time.time() + live.record.lease_seconds,
+        detail=None if subject.purpose == "audit" else subject.detail,
     )
 
 
@@ -145,21 +148,26 @@ def _for_learning(live: LiveSession, annotator: str, count: int, drawn: Sequence
     audited = [query for query in leases if query.purpose == "audit"]
     passed = [*live.ledger.skips.get(annotator, {}).values(), *audited, *drawn]
     owed = list(islice(_owed_to_overlap(live, annotator, leases), count))
+    for query, expected in checks_due(live, count - len(owed), [*pending, *owed], passed):
+        owed.append(_subjects(live, [query])[0]._replace(detail={"expected": expected}))
     if len(owed) == count:
         return owed
-    pool = live.pool
     asked = live.learner().ask(
         count - len(owed),
         annotator=annotator,
-        pending=[query_of(query, pool) for query in (*pending, *owed)],
-        skipped=[query_of(query, pool) for query in passed],
+        pending=[query_of(query, live.pool) for query in (*pending, *owed)],
+        skipped=[query_of(query, live.pool) for query in passed],
     )
-    if pool is None:
+    return owed + _subjects(live, asked)
+
+
+def _subjects(live: LiveSession, asked: Sequence[protocol.Query]) -> list[Entry]:
+    if (pool := live.pool) is None:
         vectors = [query.x.astype("<f8").tobytes() for query in asked if query.x is not None]
         return [Entry("asked", item_id=new_id(), vector=vector) for vector in vectors]
     rows = [int(pool.first_row[query.item]) for query in asked]
     ids = pool.row_ids(rows)
-    return owed + [Entry("asked", item_id=item_id, row=row) for item_id, row in zip(ids, rows, strict=True)]
+    return [Entry("asked", item_id=item_id, row=row) for item_id, row in zip(ids, rows, strict=True)]
 
 
 def _owed_to_overlap(live: LiveSession, annotator: str, leases: Sequence[Entry]) -> Iterator[Entry]:

@@ -43,6 +43,11 @@ class LiveSession:
     def classes(self) -> tuple[str, str]:
         return self.setup.classes or DEFAULT_CLASSES
 
+    @property
+    def hunts(self) -> bool:
+        """Whether the goal is to find positives."""
+        return self.setup.learner.kind == "adaptive" and self.setup.learner.goal == "find_positives"
+
     @cached_property
     def pool(self) -> PreparedPool | None:
         """None for a stream. `Preparing` until this process can open it."""

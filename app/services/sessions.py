@@ -8,8 +8,8 @@ from halfwise.app.ids import new_id, request_key
 from halfwise.app.log.entries import Entry
 from halfwise.app.pools.classes import check_classes
 from halfwise.app.pools.options import PoolSummary
+from halfwise.app.schemas.quality import Advice
 from halfwise.app.schemas.sessions import (
-    Advice,
     NewSession,
     Session,
     SessionBrief,
@@ -65,12 +65,17 @@ def store(here: Workspace, new: NewSession, key: str | None, log: Sequence[Entry
     return record.id
 
 
-def describe(live: LiveSession) -> Session:
+def describe(here: Workspace, session_id: str) -> Session:
+    advice = advise(here, session_id)
+    with here.session(session_id) as live:
+        return _view(live, advice)
+
+
+def _view(live: LiveSession, advice: Advice) -> Session:
     try:
-        reason, progress, advice = finish(live), live.learner().progress(), advise(live)
+        reason, progress = finish(live), live.learner().progress()
     except Preparing:
         reason, progress = None, Progress("initialize")
-        advice = Advice(stop=False, why="The pool is being prepared.")
     return Session(
         **{
             **live.record._asdict(),

@@ -34,7 +34,7 @@ def answer_of(label: Entry, pool: PreparedPool | None) -> Answer:
     return Answer(query_of(label, pool), label.label, label.annotator, label.trusted, label.purpose)
 
 
-def _fingerprint(labels: Sequence[Entry]) -> str:
+def fingerprint_of(labels: Sequence[Entry]) -> str:
     text = "".join([f"{label.id}{label.label:+}{label.trusted:d}" for label in labels])
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -70,7 +70,7 @@ class Trainer:
             return
         with self._database.reading() as db:
             stored = snapshots.newest_first(db, self._session_id)
-            usable = (pair for pair in stored if pair[1] == _fingerprint(labels[: pair[0]]))
+            usable = (pair for pair in stored if pair[1] == fingerprint_of(labels[: pair[0]]))
             count, fingerprint = next(usable, (0, ""))
             packed = snapshots.get(db, self._session_id, fingerprint)
         if packed is not None:
@@ -86,7 +86,7 @@ class Trainer:
         self._heard = self._saved = 0
 
     def _save(self, labels: Sequence[Entry]) -> None:
-        fingerprint, packed = _fingerprint(labels), snapshots.pack(self._learner.snapshot())
+        fingerprint, packed = fingerprint_of(labels), snapshots.pack(self._learner.snapshot())
         with self._database.writing() as db:
             sessions.get(db, self._session_id, lock=True)
             snapshots.save(db, self._session_id, len(labels), fingerprint, packed)

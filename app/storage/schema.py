@@ -103,6 +103,15 @@ snapshots = Table(
     Column("state", LargeBinary, nullable=False),
 )
 
+readings = Table(
+    "readings",
+    metadata,
+    _part_of("session", primary_key=True),
+    Column("labels", Integer, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("reading", JSON, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

@@ -123,3 +123,14 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("session_id", "labels", name=op.f("snapshots_pk")),
     )
+    op.create_table(
+        "readings",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("reading", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("readings_session_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "labels", name=op.f("readings_pk")),
+    )

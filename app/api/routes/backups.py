@@ -18,5 +18,4 @@ def back_up(here: Here, session_id: str) -> Response:
 @uploads.post("/restore", status_code=201)
 def restore(here: Here, file: UploadFile, key: RequestKey = None) -> Session:
     """Make a new session and pool from a backup."""
-    with here.session(backups.restore(here, file.file, key)) as live:
-        return sessions.describe(live)
+    return sessions.describe(here, backups.restore(here, file.file, key))

@@ -3,10 +3,16 @@ from fastapi import Response
 from halfwise.app.api.inputs import Here, RequestKey, owner_router
 from halfwise.app.api.transfers import AS_FILE, download
 from halfwise.app.classifier.classifier import SUFFIX
-from halfwise.app.schemas.quality import Audit, Audits, NewAudit
-from halfwise.app.services import audits, findings
+from halfwise.app.schemas.quality import Audit, Audits, NewAudit, Progress
+from halfwise.app.services import audits, findings, progress
 
 router = owner_router("Quality")
+
+
+@router.get("/sessions/{session_id}/progress")
+def get_progress(here: Here, session_id: str) -> Progress:
+    """How the model has settled as the labels grew."""
+    return progress.progress_of(here, session_id)
 
 
 @router.post("/sessions/{session_id}/audits", status_code=201)

@@ -20,8 +20,7 @@ def list_sessions(here: Here, page: Page) -> SessionPage:
 @router.get("/sessions/{session_id}")
 def get_session(here: Here, session_id: str) -> Session:
     """How the session stands, with the advice to stop or go on."""
-    with here.session(session_id) as live:
-        return sessions.describe(live)
+    return sessions.describe(here, session_id)
 
 
 @router.patch("/sessions/{session_id}")

@@ -1,0 +1,36 @@
+"""Mixes a few easy queries in with the learner's, until the answers have been told from chance."""
+
+from collections.abc import Sequence
+
+from halfwise.app.log.entries import Entry
+from halfwise.app.services.learners import source_of
+from halfwise.app.services.live import LiveSession
+from halfwise.app.services.trainer import query_of
+from halfwise.core.learners.protocol import Query, asking_rng
+from halfwise.core.quality import checks
+
+_LEAST_BETWEEN = 3  # In a batch, at most one query in so many is a check.
+
+
+def checks_due(
+    live: LiveSession, count: int, held: Sequence[Entry], passed: Sequence[Entry]
+) -> list[tuple[Query, int]]:
+    """Those among the next `count` queries, each with the label that the model expects.
+
+    There are none for `ogd`, whose promise they would void, or in a hunt for positives.
+    """
+    votes = live.ledger.votes
+    if live.setup.learner.kind != "adaptive" or live.hunts or not votes.labels:
+        return []
+    pending = len({query.item_id for query in held if query.detail and query.row not in votes.on_row})
+    labels = live.ledger.spent + min(len(live.ledger.labels) - live.ledger.spent, checks.FIRST_AT)
+    owed = min(checks.owed(labels + len(held) + 1, votes.checks, pending), -(-count // _LEAST_BETWEEN))
+    if not owed:
+        return []
+    pool, first = live.pool, len(votes.checks) + pending
+    barred = {query_of(entry, pool).item for entry in (*held, *passed)} - {None}
+    if pool:
+        barred |= set(pool.item_of_row[list(votes.on_row)].tolist())
+    rng = asking_rng(live.setup.seed, len(votes.labels), held, passed, ())
+    source = source_of(live.setup, pool)
+    return checks.choose(live.learner().model(), source, range(first, first + owed), barred, rng)
