@@ -51,8 +51,10 @@ def too_much(session):
 
 
 def timed(http, path, request):
+    whole = http.build_request("POST", path, **request)
+    body = io.BytesIO(whole.read())  # httpx takes seconds to send a large body as one piece
     start = time.perf_counter()
-    status = http.post(path, **request).status_code
+    status = http.post(path, content=body, headers=whole.headers).status_code
     return status, f"{1000 * (time.perf_counter() - start):,.0f}"
 
 

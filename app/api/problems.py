@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
@@ -41,6 +41,21 @@ def handle_problems(app: FastAPI) -> None:
     async def wait_for_disk(_request: Request, error: OSError) -> JSONResponse:
         log.error("The disk failed.", exc_info=error)
         return problem(Unavailable(f"The server cannot use its disk ({error.strerror}). Try again later."))
+
+    @app.exception_handler(400)
+    async def name_the_cause(request: Request, error: HTTPException) -> JSONResponse:
+        """FastAPI has one message for all that can go wrong while it reads a body."""
+        match error.__cause__:
+            case OSError() as cause:  # An upload is spooled to disk.
+                return await wait_for_disk(request, cause)
+            case RecursionError():
+                return problem(
+                    InvalidInput("The JSON is nested too deeply. No request needs over 10 levels.")
+                )
+            case UnicodeError():
+                return problem(InvalidInput("The body is not UTF-8. Encode it as that."))
+            case cause:
+                return problem(InvalidInput(f"The body cannot be read: {cause or error.detail}"))
 
 
 def _explain(faults: Sequence[Any]) -> str:

@@ -15,7 +15,7 @@ from halfwise.core.errors import Busy, HalfwiseError, InvalidInput, NotFound, Un
 R = TypeVar("R", bound=BaseModel)
 
 _ERROR_OF = {status: error for error, status in STATUS_OF.items()}
-_ERROR_OF |= {400: InvalidInput, 502: Unavailable, 504: Unavailable}
+_ERROR_OF |= {502: Unavailable, 504: Unavailable}
 
 
 class Connection:

@@ -22,7 +22,7 @@ from halfwise.core.errors import InvalidInput
 Value: TypeAlias = int | bool | str  # 1 or -1, or the name of a class
 
 _LABELS_BETWEEN_ADVICE = 10
-_ROWS_IN_REQUEST = 1_000
+_CHARACTERS_IN_REQUEST = 2_000_000
 
 
 class RemoteSession:
@@ -77,17 +77,21 @@ class RemoteSession:
         params = {"count": count, "annotator": annotator}
         return self._connection.call(Batch, "GET", f"{self._path}/queries", params=params)
 
-    def label(self, query_id: str, label: Value, *, trusted: bool = False, next: bool = True) -> Receipt:
-        body = {"query_id": query_id, "label": label, "trusted": trusted}
+    def renew(self, query_ids: Sequence[str]) -> list[Query]:
+        """Lease the items of expired queries again, where they are free. Gives the new queries."""
+        body = {"query_ids": query_ids}
+        return self._connection.call(Batch, "POST", f"{self._path}/renewals", json=body).queries
+
+    def label(self, query_id: str, label: Value, *, next: bool = True, **fields: Any) -> Receipt:
+        """`fields` are the others of POST /sessions/{id}/labels: `trusted`, `annotator` and `id`."""
+        body = {"query_id": query_id, "label": label, **fields}
         return self._connection.call(
             Receipt, "POST", f"{self._path}/labels", json=body, params={"next": next}
         )
 
-    def label_item(
-        self, item_id: str, label: Value, *, annotator: str | None = None, trusted: bool = False
-    ) -> Receipt:
-        """Give a label that nobody asked for."""
-        body = _with_id({"item_id": item_id, "label": label, "annotator": annotator, "trusted": trusted})
+    def label_item(self, item_id: str, label: Value, **fields: Any) -> Receipt:
+        """Give a label that nobody asked for, with the same `fields`."""
+        body = _with_id({"item_id": item_id, "label": label, **fields})
         return self._connection.call(
             Receipt, "POST", f"{self._path}/labels", json=body, params={"next": False}
         )
@@ -97,11 +101,14 @@ class RemoteSession:
         body = {"labels": [_with_id(label) for label in labels]}
         return self._connection.call(Receipts, "POST", f"{self._path}/labels/batch", json=body).ids
 
-    def skip(self, query_id: str) -> Receipt:
-        return self._connection.call(Receipt, "POST", f"{self._path}/skips", json={"query_id": query_id})
+    def skip(self, query_id: str, *, annotator: str | None = None, next: bool = True) -> Receipt:
+        body = {"query_id": query_id, "annotator": annotator}
+        return self._connection.call(Receipt, "POST", f"{self._path}/skips", json=body, params={"next": next})
 
-    def undo(self, label_id: str) -> Receipt:
-        return self._connection.call(Receipt, "DELETE", f"{self._path}/labels/{label_id}")
+    def undo(self, label_id: str, *, again: bool = True) -> Receipt:
+        """Take a label back. With `again`, its item is its annotator's next query."""
+        path = f"{self._path}/labels/{label_id}"
+        return self._connection.call(Receipt, "DELETE", path, params={"again": again})
 
     def relabel(self, label_id: str, label: Value, *, trusted: bool | None = None) -> None:
         body = {"label": label, "trusted": trusted}
@@ -195,7 +202,8 @@ class RemoteSession:
     # Results
 
     def predict(self, rows: Sequence[Mapping[str, Any]]) -> list[Prediction]:
-        path, step = f"{self._path}/predict", _ROWS_IN_REQUEST
+        longest = max((len(repr(row)) for row in rows), default=1)
+        path, step = f"{self._path}/predict", max(_CHARACTERS_IN_REQUEST // max(longest, 100), 1)
         return [
             prediction
             for start in range(0, len(rows), step)

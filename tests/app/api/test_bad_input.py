@@ -102,7 +102,11 @@ def test_bodies(http, session):
     path = f"/sessions/{session.id}"
     refused(post_raw(http, f"{path}/labels", '{"label": '), 422, "not valid JSON")
     refused(http.post(f"{path}/labels", data={"label": 1}), 422, "Content-Type")
-    refused(post_raw(http, f"{path}/labels", "[" * 200_000), 400, "parsing")
+    refused(post_raw(http, f"{path}/labels", "[" * 200_000), 422, "nested too deeply")
+    refused(post_raw(http, f"{path}/labels", '{"label": "né"}'.encode("latin-1")), 422, "not UTF-8")
+    refused(
+        http.post("/pools", content=b"x", headers={"Content-Type": "multipart/form-data"}), 422, "boundary"
+    )
     refused(post_raw(http, f"{path}/labels", " " * (2**20 + 1)), 413, "1 MB")
     refused(post_raw(http, f"{path}/labels", iter([b" " * 2**19] * 3)), 413, "1 MB")
     refused(http.get(f"{path}/queries?count=1001"), 422, "count")

@@ -67,15 +67,17 @@ def test_a_restart_goes_on_where_it_was_with_damaged_snapshots_and_caches(
 
 
 def test_a_simulation_survives_a_kill(server, http, client):
-    session = client.create_session(
-        source={"dimension": 30}, learner={"kind": "ogd", "noise": {"model": "massart", "eta": 0.4}}
-    )
-    job = http.post(f"/sessions/{session.id}/simulations", json={"labels": 3000}).json()
+    session = client.create_session(source={"dimension": 5}, budget=60)
+    held = session.query("absent").query  # The last of the budget, so that the job has to wait.
+    job = http.post(f"/sessions/{session.id}/simulations", json={"labels": 60}).json()
+    assert job["status"] in ("queued", "running")
     server.kill()
     server.start()
+    session.change(budget=100)
     while (job := http.get(f"/jobs/{job['id']}").json())["status"] in ("queued", "running"):
         time.sleep(0.1)
-    assert (job["status"], job["error"], session.status().labels_used) == ("done", None, 3000)
+    assert (job["status"], job["error"], session.status().labels_used) == ("done", None, 60)
+    assert session.query("absent").query == held
 
 
 def test_labels_come_out_when_the_pool_is_beyond_repair(server, client, pool, session, truth, tmp_path):
@@ -92,6 +94,7 @@ def test_labels_come_out_when_the_pool_is_beyond_repair(server, client, pool, se
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit a running process")
 def test_a_disk_that_takes_no_more_is_a_503_until_it_does(tmp_path, people_file, truth):
+    (spooled := tmp_path / "large.csv").write_bytes(people_file.read_bytes() * 100)
     with Server(tmp_path) as server, server.client(retry_seconds=0) as client:
         session = client.create_session(client.upload(people_file, id_column="key", truth_column="truth").id)
         session.run(truth, limit=3)
@@ -99,8 +102,9 @@ def test_a_disk_that_takes_no_more_is_a_503_until_it_does(tmp_path, people_file,
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
         with pytest.raises(Unavailable, match="disk"):
             session.label(query.id, 1)
-        with pytest.raises(Unavailable, match="disk"):
-            client.upload(people_file)
+        for file in (people_file, spooled):
+            with pytest.raises(Unavailable, match="disk"):
+                client.upload(file)
         assert len(session.labels()) == 3
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert session.label(query.id, 1).next.query
