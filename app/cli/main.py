@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from halfwise.app.cli import backup, fit, plan, predict, serve, simulate
+from halfwise.app.cli import backup, bridge, fit, plan, predict, serve, simulate
 from halfwise.core.errors import HalfwiseError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(fit.fit)
 app.command()(predict.predict)
 app.command()(backup.backup)
 app.command()(backup.restore)
+app.add_typer(bridge.app, name="bridge")
 
 
 def main() -> None:

@@ -78,6 +78,12 @@ class LabelChange(Settings):
 
 class NewSkip(Settings):
     query_id: Id
+    annotator: Name | None = None
+    """By default, whoever the query was leased to."""
+
+
+class Renewal(Settings):
+    query_ids: list[Id] = Field(max_length=limits.QUERIES_IN_BATCH, fail_fast=True)
 
 
 class Receipt(Reply):

@@ -46,14 +46,17 @@ def next_queries(live: LiveSession, annotator: str, count: int) -> Batch:
     try:
         if reason := finish(live):
             return Batch(reason=reason)
-        held = _top_up(live, annotator, count)[:count]
-        queries = [
-            Query(id=query.id, item_id=query.item_id, data=data, expires_at=query.expires)
-            for query, data in zip(held, data_of(live, held), strict=True)
-        ]
+        queries = query_views(live, _top_up(live, annotator, count)[:count])
     except Preparing:
         return Batch(reason="preparing", retry_after=1)
     return Batch(queries=queries) if queries else _why_none(live)
+
+
+def query_views(live: LiveSession, held: Sequence[Entry]) -> list[Query]:
+    return [
+        Query(id=query.id, item_id=query.item_id, data=data, expires_at=query.expires)
+        for query, data in zip(held, data_of(live, held), strict=True)
+    ]
 
 
 def held_by(live: LiveSession, annotator: str) -> list[Entry]:

@@ -94,7 +94,7 @@ def change(live: LiveSession, label_id: str, new: LabelChange, *, only_as: str |
     return live.ledger.label(label_id)
 
 
-def take_back(live: LiveSession, label_id: str, *, only_as: str | None = None) -> Entry:
+def take_back(live: LiveSession, label_id: str, *, again: bool = True, only_as: str | None = None) -> Entry:
     with live.appending() as append:
         if label_id in live.ledger.retracted:
             return _own(live.ledger.retracted[label_id], only_as)
@@ -102,16 +102,19 @@ def take_back(live: LiveSession, label_id: str, *, only_as: str | None = None) -
         if only_as and label.trusted:
             raise Forbidden("The owner has confirmed this label, so only the owner can take it back.")
         append(Entry("retracted", label.annotator, label.id))
-        if label.purpose != "imported" and label.annotator not in live.ledger.excluded:
+        if again and label.purpose != "imported" and label.annotator not in live.ledger.excluded:
             release_all(live, append, label.annotator)
             if may_ask(live, label):
                 append(lease_of(live, label, label.annotator))
     return label
 
 
-def skip(live: LiveSession, query_id: str, *, only_as: str | None = None) -> Entry:
+def skip(
+    live: LiveSession, query_id: str, *, annotator: str | None = None, only_as: str | None = None
+) -> Entry:
     with live.appending() as append:
         query = _own(live.ledger.query(query_id), only_as)
+        query = _own(query._replace(annotator=annotator or query.annotator), only_as)
         if live.ledger.answer_to(query):
             raise Conflict("That query has an answer. Take the label back, and skip the item then.")
         if not live.ledger.was_skipped(query):

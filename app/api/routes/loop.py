@@ -17,8 +17,9 @@ from halfwise.app.schemas.labels import (
     Next,
     Receipt,
     Receipts,
+    Renewal,
 )
-from halfwise.app.services import asking, labelling
+from halfwise.app.services import asking, labelling, renewing
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.task import task_of
 
@@ -68,7 +69,16 @@ def give_labels(here: Here, only_as: OnlyAs, session_id: str, body: NewLabels) -
 def skip(here: Here, only_as: OnlyAs, session_id: str, body: NewSkip, want_next: WantNext = True) -> Receipt:
     """Pass on a query. Its item does not come back to that annotator."""
     with here.session(session_id) as live:
-        return _receipt(live, labelling.skip(live, body.query_id, only_as=only_as), want_next)
+        query = labelling.skip(live, body.query_id, annotator=body.annotator, only_as=only_as)
+        return _receipt(live, query, want_next)
+
+
+@router.post("/sessions/{session_id}/renewals")
+def renew(here: Here, only_as: OnlyAs, session_id: str, body: Renewal) -> Batch:
+    """Lease the items of these expired queries to the same annotators again. Gives the new queries."""
+    with here.session(session_id) as live:
+        renewed = renewing.renew(live, body.query_ids, only_as=only_as)
+        return Batch(queries=asking.query_views(live, renewed) if renewed else [])
 
 
 @router.patch("/sessions/{session_id}/labels/{label_id}")
@@ -80,12 +90,17 @@ def change_label(here: Here, only_as: OnlyAs, session_id: str, label_id: str, bo
 
 @router.delete("/sessions/{session_id}/labels/{label_id}")
 def take_label_back(
-    here: Here, only_as: OnlyAs, session_id: str, label_id: str, want_next: WantNext = True
+    here: Here,
+    only_as: OnlyAs,
+    session_id: str,
+    label_id: str,
+    want_next: WantNext = True,
+    again: Annotated[bool, Query(description="False leaves every lease as it is.")] = True,
 ) -> Receipt:
     """Undo a label. Its annotator's open queries are released, and the item is asked again."""
     with here.session(session_id) as live:
-        label = labelling.take_back(live, label_id, only_as=only_as)
-        return _receipt(live, label, want_next and label.purpose != "imported")
+        label = labelling.take_back(live, label_id, again=again, only_as=only_as)
+        return _receipt(live, label, want_next and again and label.purpose != "imported")
 
 
 @router.get("/sessions/{session_id}/task")
