@@ -4,7 +4,7 @@ from halfwise.app.api.inputs import Here, RequestKey, owner_router
 from halfwise.app.api.transfers import AS_FILE, download
 from halfwise.app.classifier.classifier import SUFFIX
 from halfwise.app.schemas.quality import Audit, Audits, NewAudit, Progress
-from halfwise.app.services import audits, findings, progress
+from halfwise.app.services import audits, findings, progress, reports
 
 router = owner_router("Quality")
 
@@ -45,3 +45,9 @@ def export_audited_model(here: Here, session_id: str, audit_id: str) -> Response
     """The frozen model that this audit measures, for `halfwise.load` and `halfwise predict`."""
     classifier = audits.frozen_classifier(here, session_id, audit_id)
     return download([classifier.to_bytes()], f"audited-model{SUFFIX}", "application/octet-stream")
+
+
+@router.get("/sessions/{session_id}/report", **AS_FILE)
+def export_report(here: Here, session_id: str) -> Response:
+    """One HTML file for a colleague: the advice, the audits, the curve, the team and the data."""
+    return download([reports.report_of(here, session_id).encode()], "report.html", "text/html")
