@@ -65,6 +65,9 @@ def flag_answers(
                     f"Column {quoted(column.name)} may give away the answer. "
                     "Ignore it if new rows will not have it."
                 )
+        elif column.kind == "ignored" and len(column.samples) in (1, 2):  # so that a card does not show it
+            named = _SURE_NAME.fullmatch(column.name) or _LIKELY_NAME.fullmatch(column.name)
+            update = {"looks_like_answer": bool(named)}
         flagged.append(column.model_copy(update=update))
     return flagged
 

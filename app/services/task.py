@@ -1,6 +1,9 @@
 """What an annotator is told about a session."""
 
-from halfwise.app.pools.options import PoolSummary
+from collections.abc import Sequence
+
+from halfwise.app.pools.classes import class_key
+from halfwise.app.pools.options import Column, PoolSummary
 from halfwise.app.schemas.access import ShownColumn, Task
 from halfwise.app.services.live import LiveSession
 from halfwise.app.storage import pools
@@ -16,5 +19,12 @@ def task_of(live: LiveSession, annotator: str) -> Task:
         classes=live.classes,
         annotator=annotator,
         labels=live.ledger.labels_by_annotator[annotator],
-        columns=[ShownColumn(**dict(column)) for column in columns if column.kind != "label"],
+        columns=[_shown(column, live.classes) for column in columns if column.kind != "label"],
     )
+
+
+def _shown(column: Column, classes: Sequence[str]) -> ShownColumn:
+    """The classes are named after the upload, so only now can a column be seen to hold their names."""
+    values = {*map(class_key, column.samples)}
+    telling = column.looks_like_answer or (bool(values) and values <= {*map(class_key, classes)})
+    return ShownColumn(**dict(column) | {"looks_like_answer": telling})

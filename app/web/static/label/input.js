@@ -1,4 +1,5 @@
 // Keys and clicks, and the guard that keeps them from answering an item that nobody has seen.
+import { isSingle } from "../lib/presses.js";
 import { useLayoutEffect, useRef } from "../lib/ui.js";
 
 const GLANCE_MS = 300; // nobody judges an item faster than this
@@ -16,17 +17,12 @@ export function useGuard(shown) {
   };
 }
 
-/** Neither the repeat of a held key nor the second click of a double click. */
-export const isSingle = (event) => !event.repeat && !(event.detail > 1);
-
 /** `handlers` are by `event.key`, in lower case. They rest while a dialog is open. */
 export function useKeys(handlers) {
   const latest = useRef(handlers);
   latest.current = handlers;
   useLayoutEffect(() => {
     function press(event) {
-      // A held Enter would click the focused button again and again, and a click does not say that it repeats.
-      if (event.repeat && event.key === "Enter") return event.preventDefault();
       if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
       const handle = latest.current[latinKey(event)];
       if (!handle) return;

@@ -1,6 +1,7 @@
 // The card and its buttons. The model's guess is never asked for, so it cannot be shown.
 import { connection } from "../lib/api.js";
 import { count, titleOf } from "../lib/format.js";
+import { isSingle } from "../lib/presses.js";
 import { useResource } from "../lib/resource.js";
 import { overviewOf } from "../lib/route.js";
 import { useStore } from "../lib/store.js";
@@ -8,22 +9,23 @@ import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import { DeadEnd, Frame } from "../parts/frame.js";
 import { ClassName, Item, LABELS, nameOf, sideOf } from "../parts/item.js";
 import { deskOf } from "./desk.js";
-import { isSingle, useGuard, useKeys } from "./input.js";
+import { useGuard, useKeys } from "./input.js";
 import { Search } from "./search.js";
 import { Waiting } from "./waiting.js";
 
 export const OWNER = "owner";
 const LABELS_BETWEEN_ADVICE = 10;
+const KEPT = "Your answer is kept in this browser, and will be sent when the server is back.";
 
 export function LabelView({ id, guest }) {
   const desk = deskOf(id, guest ?? OWNER);
   useLayoutEffect(() => desk.open(), [desk]);
-  const { task, next, error } = useStore(desk);
+  const { task, next, step, error } = useStore(desk);
   const { data: session } = useResource(!guest && task && `sessions/${id}`, {
     version: `${Math.floor(task?.labels / LABELS_BETWEEN_ADVICE)} ${next?.reason}`,
   });
 
-  if (error) return html`<${DeadEnd} error=${error} guest=${guest} />`;
+  if (error) return html`<${DeadEnd} error=${error} guest=${guest}>${step && KEPT}<//>`;
   return html`
     <${Frame} title=${task && titleOf(task)} view="label" session=${id} guest=${guest}>
       ${task && html`<${Loop} desk=${desk} session=${session} />`}
@@ -93,8 +95,7 @@ function Status({ desk }) {
   const { task, step, outcome } = useStore(desk);
   const { trouble } = useStore(connection);
   const named = (label) => html`<${ClassName} classes=${task.classes} label=${label} />`;
-  if (step && trouble)
-    return "Your answer is kept in this browser, and will be sent when the server is back.";
+  if (step && trouble) return KEPT;
   if (step) return html`<span class="late" aria-hidden="true">Saving…</span>`;
   if (!outcome) return null;
   const { kind, body, of } = outcome.step;

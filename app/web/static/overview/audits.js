@@ -23,7 +23,7 @@ export function Audits({ session, path, labels, version, changed }) {
     <${audit.status === "running" ? Running : Ended} audit=${audit} path="${path}/audits/${audit.id}"
       session=${session} changed=${changed} />`;
   return html`
-    <${Panel} title="Audit" about="How good the model is, on rows drawn at random." resource=${resource}
+    <${Panel} title="Audit" full about="How good the model is, on rows drawn at random." resource=${resource}
       tools=${canStart && html`<${Start} path=${path} changed=${changed} />`}>
       ${() => html`
         ${latest ? show(latest) : html`<${Empty}>Not measured yet. The rows that the model asks about are the hard ones, so they cannot tell.<//>`}

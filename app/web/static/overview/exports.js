@@ -49,8 +49,8 @@ export function Exports({ session, path, labels, changed }) {
   }
 
   return html`
-    <${Panel} title="Exports">
-      <ul class="list">
+    <${Panel} title="Exports" full>
+      <ul class="list exports">
         ${EXPORTS.map(
           ({ name, about, files, needs }) => html`
           <li>

@@ -64,8 +64,8 @@ const Panels = ({ shared, pool }) => html`
   <${Picture} ...${shared} />
   <${Curve} ...${shared} />
   <${Audits} ...${shared} />
-  <${Team} ...${shared} />
   <${Suspects} ...${shared} />
   <${History} ...${shared} />
+  <${Team} ...${shared} />
   <${Links} ...${shared} />
   <${Exports} ...${shared} />`;

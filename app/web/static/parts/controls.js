@@ -1,4 +1,5 @@
 // Buttons, forms and dialogs that talk to the server.
+import { isSingle } from "../lib/presses.js";
 import { Store, useStore } from "../lib/store.js";
 import { html, useId, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 
@@ -38,7 +39,7 @@ export function Failure() {
 /** The second click of a double click does nothing, since by then another row may lie under the pointer. */
 export function Action({ run: work, children, ...rest }) {
   const [run, busy] = useWork();
-  const click = (event) => event.detail < 2 && run(work);
+  const click = (event) => isSingle(event) && run(work);
   return html`<button type="button" aria-busy=${busy} onClick=${click} ...${rest}>${children}</button>`;
 }
 

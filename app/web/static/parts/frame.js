@@ -48,13 +48,13 @@ function signOut() {
   location.reload();
 }
 
-export function DeadEnd({ error, guest }) {
+export function DeadEnd({ error, guest, children }) {
   const title = error.status === 404 ? "This is no longer here" : "Something went wrong";
   return html`
     <${Frame} title=${title} view="narrow" guest=${guest}>
       <div class="panel stack">
         <h1>${title}</h1>
-        <p>${error.message}</p>
+        <p>${error.message} ${children}</p>
         <div class="row">
           <button onClick=${() => location.reload()}>Try again</button>
           ${!guest && error.status === 404 && html`<a class="button" href=${HOME}>All sessions</a>`}

@@ -21,6 +21,8 @@ function arrange(data, columns) {
     else if (kind === "text" || cell.text.length > LONG_CELL) parts.texts.push(cell);
     else parts.cells.push(cell);
   }
+  if (parts.texts.some(({ text }) => text.trim()))
+    parts.texts = parts.texts.filter(({ text }) => text.trim());
   // Beside an embedding, the columns that the model ignores may be all that a person can read.
   if (!parts.pixels.length && !parts.texts.length && !parts.cells.length) {
     const readable = parts.aside.filter(

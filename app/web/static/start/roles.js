@@ -33,8 +33,9 @@ export function withRole(pool, chosen, name, role) {
 
 /** Whether a column holds nothing but the names of the classes. The server cannot know, as they come later. */
 export function holdsClasses(column, classes) {
-  const values = new Set(column.samples.map(fold));
-  return values.size === 2 && classes.map(fold).every((name) => values.delete(name) && !COMMON.has(name));
+  const names = classes.map(fold).filter((name) => !COMMON.has(name));
+  const values = column.samples.map(fold); // only one, where the file is sorted by class
+  return values.length > 0 && values.every((value) => names.includes(value));
 }
 
 /** The body of POST /pools/{id}/copies, or null if the pool has these roles already. */

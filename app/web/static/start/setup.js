@@ -36,13 +36,13 @@ function Choices({ pool }) {
     looks_like_answer: column.looks_like_answer || giveaways.includes(column),
   }));
 
+  const named = classes.some((each) => each.trim());
   const setRole = (column, role) => setChosen(withRole(pool, chosen, column.name, role));
   const nameClass = (place) => (event) => setClasses(classes.with(place, event.target.value));
 
   async function start({ name, budget, goal }) {
     const options = copyOptions(pool, roles);
     const final = options ? await post(`pools/${pool.id}/copies`, options) : pool;
-    const named = classes.some((each) => each.trim());
     const body = { pool_id: final.id, name, classes: named ? classes : null, learner: { goal } };
     try {
       const session = await post("sessions", { ...body, budget: budget ? Number(budget) : null });
@@ -66,11 +66,11 @@ function Choices({ pool }) {
       <div class="pair" ref=${first}>
         <div class="negative">
           <${Field} label="Negative" hint="The usual case" placeholder="not spam" maxlength="200" dir="auto"
-            value=${classes[0]} onInput=${nameClass(0)} />
+            required=${named} value=${classes[0]} onInput=${nameClass(0)} />
         </div>
         <div class="positive">
           <${Field} label="Positive" hint="What you look for" placeholder="spam" maxlength="200" dir="auto"
-            value=${classes[1]} onInput=${nameClass(1)} />
+            required=${named} value=${classes[1]} onInput=${nameClass(1)} />
         </div>
       </div>
       <div class="stack" aria-live="polite">
