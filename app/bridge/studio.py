@@ -9,11 +9,12 @@ from typing import Any
 
 import httpx
 
-from halfwise.app.bridge.tasks import Project, Task
+from halfwise.app.bridge.tasks import Annotation, Project, Task
 from halfwise.app.loopback import is_loopback
 from halfwise.core.errors import HalfwiseError, InvalidInput, NotFound, Unauthorized, Unavailable
 
 PAGE = 200
+_FIELDS = ",".join({**Task.model_fields, **Annotation.model_fields})  # One list serves both.
 
 
 class Studio:
@@ -60,13 +61,12 @@ class Studio:
     def tasks(self, project: int, since: datetime | None = None) -> Iterator[Task]:
         """All, or those that changed since then. Pages go by id, so that a deletion hides no other task."""
         recent = [_later("updated_at", "Datetime", since.strftime("%Y-%m-%dT%H:%M:%S.%fZ"))] if since else []
-        fields = {"fields": "all", "include": ",".join(Task.model_fields), "resolve_uri": False}
-        params = {"project": project, "page_size": PAGE, **fields}
+        params = {"project": project, "page_size": PAGE, "fields": "all", "include": _FIELDS}
         last = 0
         while True:
             filters = {"conjunction": "and", "items": [_later("id", "Number", last), *recent]}
             query = json.dumps({"filters": filters, "ordering": ["tasks:id"]})
-            found = self._call("GET", "/tasks/", params={**params, "query": query})
+            found = self._call("GET", "/tasks/", params={**params, "query": query, "resolve_uri": False})
             yield from map(Task.model_validate, found["tasks"])
             if not 0 < len(found["tasks"]) < found["total"]:
                 return
