@@ -23,7 +23,7 @@ from halfwise.core.errors import Conflict, InvalidInput, TooLarge
 from halfwise.core.learners.protocol import Learner
 from halfwise.core.models.kinds import restore_model
 from halfwise.core.models.protocol import Model
-from halfwise.core.quality.audit import SCORED_ROWS, draw_audit
+from halfwise.core.quality.audit import SCORED_ROWS, draw_audit, score_rows
 from halfwise.core.quality.chances import held_out_chances
 from halfwise.core.quality.figures import Drawn
 from halfwise.core.sources.stream import Stream
@@ -100,7 +100,8 @@ def _draw_rows(
     rng: np.random.Generator,
 ) -> tuple[list[Entry], Drawn]:
     held_out = held_out_chances(learner, make_learner, pool.source, [answer_of(one, pool) for one in labels])
-    rows, drawn = draw_audit(learner.model(), pool.source.x, pool.item_of_row, held_out, size, rng)
+    scored = score_rows(learner.model(), pool.source.x, pool.item_of_row, held_out, rng)
+    rows, drawn = draw_audit(*scored, size, rng)
     named = zip(pool.row_ids(rows), pool.first_row[pool.item_of_row[rows]].tolist(), strict=True)
     return [Entry("drew", item_id=item_id, row=row, purpose="audit") for item_id, row in named], drawn
 
@@ -109,7 +110,7 @@ def _draw_points(
     stream: Stream, model: Model, size: int, rng: np.random.Generator
 ) -> tuple[list[Entry], Drawn]:
     points = draw(stream, max(size, min(SCORED_ROWS, _STREAM_NUMBERS // stream.dimension)), rng)
-    rows, drawn = draw_audit(model, points, np.arange(len(points)), {}, size, rng)
+    rows, drawn = draw_audit(*score_rows(model, points, np.arange(len(points)), {}, rng), size, rng)
     vectors = [point.astype("<f8").tobytes() for point in points[rows]]
     return [Entry("drew", item_id=new_id(), vector=vector, purpose="audit") for vector in vectors], drawn
 

@@ -27,17 +27,16 @@ class Finding:
     disagreement: float | None  # between two answers to one row
 
 
-def draw_audit(
+def score_rows(
     model: Model,
     x: Features | Floats,
     item_of_row: Indices,
     held_out: Mapping[int, float],
-    size: int,
     rng: np.random.Generator,
-) -> tuple[Indices, Drawn]:
-    """Rows of the whole pool in random order, with what the model predicts of them.
+) -> tuple[Indices, Floats]:
+    """The rows to draw from, and the model's chance that each is positive.
 
-    The unlabelled rest lacks the hard items, so labelled ones are drawn too. The model has seen their
+    The unlabelled rest lacks the hard items, so labelled ones are among them. The model has seen their
     answers, so they are judged by `held_out`, its chances without them. An item that fills several rows is
     the exception: new rows will repeat it as well.
     """
@@ -46,8 +45,13 @@ def draw_audit(
     positive = chances(model, x[items])
     alone = np.bincount(item_of_row)[items] == 1
     positive[alone] = [*map(held_out.get, items[alone].tolist(), positive[alone].tolist())]
-    predicted = np.where(positive > 0.5, 1, -1).astype(np.int8)[place]
-    sample = draw_sample(predicted, np.minimum(positive, 1 - positive)[place], size, rng)
+    return rows, positive[place]
+
+
+def draw_audit(rows: Indices, positive: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Drawn]:
+    """Some of the scored rows in random order, with what the model predicts of them."""
+    predicted = np.where(positive > 0.5, 1, -1).astype(np.int8)
+    sample = draw_sample(predicted, np.minimum(positive, 1 - positive), size, rng)
     return rows[sample.rows], Drawn(sample.strata, sample.stratum, predicted[sample.rows])
 
 
