@@ -14,7 +14,7 @@ from halfwise.app.schemas.labels import Batch, Imported, Label, LabelPage, Next,
 from halfwise.app.schemas.models import ModelDescription, Prediction, Predictions
 from halfwise.app.schemas.picture import PoolPicture
 from halfwise.app.schemas.pools import Item, Items
-from halfwise.app.schemas.quality import Audit, Audits, Progress
+from halfwise.app.schemas.quality import Advice, Audit, Audits, Progress
 from halfwise.app.schemas.sessions import Session
 from halfwise.app.schemas.team import Annotator, Annotators, Suspect, Suspects
 from halfwise.core.errors import InvalidInput
@@ -177,6 +177,12 @@ class RemoteSession:
         self._connection.delete(f"{self._path}/links/{link_id}")
 
     # Quality
+
+    def advice(self) -> Advice:
+        """Unlike `status().advice`, this waits while the advice is being worked out."""
+        while (advice := self.status().advice).verdict == "pending":
+            time.sleep(0.1)
+        return advice
 
     def progress(self) -> Progress:
         return self._connection.call(Progress, "GET", f"{self._path}/progress")

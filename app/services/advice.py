@@ -6,114 +6,107 @@ from collections.abc import Sequence
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.quality import Advice
 from halfwise.app.services.pool_cache import Preparing
-from halfwise.app.services.progress import PATIENCE_SECONDS, Trail, trail_of
+from halfwise.app.services.progress import trail_of
 from halfwise.app.services.standing import end_of_learning
 from halfwise.app.services.workspace import Workspace
 from halfwise.core.quality import checks
 from halfwise.core.quality.readings import Reading
-from halfwise.core.quality.stopping import LEAST_CHOSEN, Outlook, hunt, outlook
+from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, Outlook, hunt, outlook
 from halfwise.core.quality.terms import Verdict
 
-_MOST_BEHIND = 2  # readings, beyond which the advice from older ones is withheld
+_FRESH = 0.7  # While readings are due, an older one serves if it has seen this share of their labels.
+_TO_TELL = 100  # With fewer labels, it means little that no signal was found.
+
+_ENDS = {"schedule_done": "The schedule is complete.", "pool_exhausted": "Every item has a label."}
 _AUDIT = "An audit measures how good the model is."
+_EARLY = f"It is too early to tell. Advice starts at {LEAST_CHOSEN} answers to the session’s own queries."
+_SEARCH = "If you know examples, search for them and label them."
 _NO_SIGNAL = (
     "The answers carry no signal that it can find: the model foresees them no better than chance. Check that "
     "the question is clear, and that the columns hold what it takes to answer it."
 )
+_NO_SIGNAL_YET = (
+    "It has found no signal in the answers so far. That is common early on, since it asks the hardest items. "
+    f"From {checks.FIRST_AT} labels on, it mixes in a few easy ones to tell the answers from chance."
+)
 
 
-def advise(here: Workspace, session_id: str, patience: float = PATIENCE_SECONDS) -> Advice:
+def advise(here: Workspace, session_id: str) -> Advice:
     """Call it without the session's lock."""
     try:
         with here.session(session_id) as live:
-            end, planned, classes = end_of_learning(live), live.learner().progress().planned, live.classes
-            items = len(live.pool.source) if live.pool else math.inf
-            agreed = list(live.ledger.votes.checks)
+            end, planned = _ENDS.get(end_of_learning(live) or ""), live.learner().progress().planned
             if live.hunts:
-                return _on_hunt(live.ledger.votes.labels, classes[1], exhausted=end == "pool_exhausted")
-        trail = trail_of(here, session_id, patience)
+                return _on_hunt(live.ledger.votes.labels, live.classes[1], end)
+            agreed, items = list(live.ledger.votes.checks), len(live.pool.source) if live.pool else math.inf
+        readings, due = trail_of(here, session_id)
     except Preparing:
         return _advice("pending", "The pool is being prepared.")
-    if trail.missing > _MOST_BEHIND or (trail.missing and end):
+    found, labels = outlook(readings, agreed, items), readings[-1].labels if readings else 0
+
+    if found.verdict == "no_signal":
+        return _advice("no_signal", _NO_SIGNAL, labels)
+    if labels < due * (1 if end else _FRESH):
         return _advice("pending", "The advice is being worked out. Look again shortly.")
-    found = outlook(trail.readings, agreed, items)
-    labels = trail.readings[-1].labels if trail.readings else 0
-    if end in ("schedule_done", "pool_exhausted") and found.verdict != "one_class":
-        return _at_the_end(
-            trail, found, "The schedule is complete." if end == "schedule_done" else _ALL_LABELLED
-        )
-    if planned and found.verdict != "one_class":
-        why = f"The schedule takes {planned:,} labels in all, and aims at its target only at the end."
-        return _advice("improving" if found.proven else "too_early", why, labels)
-    why = _why(found, trail.readings[-1] if trail.readings else None, classes)
-    return _advice(found.verdict, why, labels, gain_next_100=found.gain_next_100)
-
-
-_ALL_LABELLED = "Every item has a label."
+    if found.verdict == "one_class" and (found.has_signal or not end):
+        return _advice("one_class", _one_class(readings[-1], live.classes), labels)
+    if end and found.has_signal:
+        return _advice("exhausted", f"{end} {_AUDIT}", labels)
+    if end and labels < _TO_TELL:
+        return _advice("too_early", f"{end} The answers are too few to tell from chance.", labels)
+    if end:
+        return _advice("no_signal", f"{end} {_NO_SIGNAL}", labels)
+    if planned:
+        why = f"Keep going. The schedule takes {planned:,} labels in all, and aims at its target only then."
+        return _advice("improving" if found.has_signal else "too_early", why, labels)
+    if found.verdict == "too_early":
+        waits_for_signal = readings and readings[-1].chosen >= LEAST_CHOSEN
+        return _advice("too_early", _NO_SIGNAL_YET if waits_for_signal else _EARLY, labels)
+    return _advice(found.verdict, _forecast(found, readings[-1]), labels, gain_next_100=found.gain_next_100)
 
 
 def _advice(verdict: Verdict, why: str, labels: int = 0, **forecasts: float | None) -> Advice:
-    return Advice(
-        stop=verdict in ("settled", "exhausted"), why=why, verdict=verdict, labels=labels, **forecasts
+    stop = verdict in ("settled", "exhausted")
+    return Advice(stop=stop, why=why, verdict=verdict, labels=labels, **forecasts)
+
+
+def _one_class(now: Reading, classes: tuple[str, str]) -> str:
+    if now.rarer_answers >= LEAST_OF_EACH:
+        return f"The model calls almost nothing “{classes[now.predicted_positive < 0.5]}” yet. {_SEARCH}"
+    rarer = classes[now.rarer_answers == now.positive_answers]
+    return (
+        f"“{rarer}” is the answer in {now.rarer_answers} of the first {now.labels:,} labels, too few to learn "
+        f"that class or to judge by. {_SEARCH}"
     )
 
 
-def _at_the_end(trail: Trail, found: Outlook, end: str) -> Advice:
-    labels = trail.readings[-1].labels if trail.readings else 0
-    if found.proven:
-        return _advice("exhausted", f"{end} {_AUDIT}", labels)
-    return _advice("no_signal", f"{end} {_NO_SIGNAL}", labels)
-
-
-def _why(found: Outlook, now: Reading | None, classes: tuple[str, str]) -> str:
-    if now is None or (found.verdict == "too_early" and now.chosen < LEAST_CHOSEN):
-        return (
-            f"It is too early to tell. Advice starts at {LEAST_CHOSEN} answers to the session's own queries."
-        )
-    if found.verdict == "one_class":
-        count, name = min((now.labels - now.positive_answers, classes[0]), (now.positive_answers, classes[1]))
-        return (
-            f"Only {count} of the first {now.labels:,} answers say “{name}”, too few to learn that class or to "
-            "judge by. If you know examples of it, search for them and label them."
-        )
-    if found.verdict == "no_signal":
-        return _NO_SIGNAL
-    if found.gain_next_100 is None:
-        return (
-            "It has found no signal in the answers so far. That is common early on, since it asks the hardest "
-            f"items. From {checks.FIRST_AT} labels on, a few easy ones will tell the answers from chance."
-        )
-    changed = f"The later half of the answers changed {now.changed:.1%} of the predictions"
-    forecast = f"The next 100 labels would probably add {_points(found.gain_next_100)} of accuracy."
+def _forecast(found: Outlook, now: Reading) -> str:
+    points = 100 * (found.gain_next_100 or 0)
+    amount = "less than 0.1" if points < 0.1 else f"about {points:.1f}"
+    changed = f"The later half of the answers changed {now.changed:.1%} of the predictions."
+    forecast = f"The next 100 labels would probably add {amount} points of accuracy"
     if found.verdict == "settled":
-        return (
-            f"You can stop. {changed}, and four times as many labels would probably add less than 1 point. "
-            f"{forecast} {_AUDIT}"
-        )
-    return f"Keep going. {changed}. {forecast}"
+        forecast += ", and four times as many as now less than 1 point"
+        return f"You can stop. {changed} {forecast}. {_AUDIT}"
+    return f"Keep going. {changed} {forecast}."
 
 
-def _points(share: float) -> str:
-    return "less than 0.1 points" if share < 0.001 else f"about {100 * share:.1f} points"
-
-
-def _on_hunt(labels: Sequence[Entry], positive: str, *, exhausted: bool) -> Advice:
-    firsts = {label.vector or label.row: label for label in reversed(labels)}.values()
-    asked = [label.label for label in sorted(firsts, key=lambda label: label.seq) if label.purpose == "asked"]
-    state = hunt(asked, found=sum(label.label > 0 for label in firsts))
-    found = f"Items answered “{positive}”: {state.found:,}"
-    if exhausted:
-        return _advice("exhausted", f"{_ALL_LABELLED} {found}.", len(labels))
-    if state.verdict == "too_early":
-        why = f"{found}. Advice starts at {LEAST_CHOSEN} answers to the session's own queries."
-    elif state.verdict == "one_class":
-        why = f"{found}, too few to judge by. If you know examples, search for them and label them."
-    else:
-        why = f"{found}, with {state.found_lately:,} among the last {state.window:,} queries. "
-        why += (
-            "You can stop: the next 100 would probably hold one at most. Some that resemble none of those found "
-            "may remain."
-            if state.verdict == "settled"
-            else f"Keep going: the next 100 would probably hold about {state.positives_next_100:.0f}."
-        )
+def _on_hunt(labels: Sequence[Entry], positive: str, end: str | None) -> Advice:
+    firsts: dict[object, Entry] = {}
+    for label in labels:
+        firsts.setdefault(label.vector or label.row, label)
+    found = sum(label.label > 0 for label in firsts.values())
+    state = hunt([label.label for label in firsts.values() if label.purpose == "asked"], found)
+    so_far = f"Items answered “{positive}”: {found:,}"
+    if end:
+        return _advice("exhausted", f"{end} {so_far}.", len(labels))
+    lately = f"{so_far}, with {state.found_lately:,} among the last {state.window:,} queries."
+    why = {
+        "too_early": f"{so_far}. {_EARLY}",
+        "one_class": f"{so_far}, too few to judge by. {_SEARCH}",
+        "improving": f"Keep going. {lately} At the latest rate, the next 100 would hold "
+        f"{state.positives_next_100 or 0:.0f} more.",
+        "settled": f"You can stop. {lately} The next 100 would probably hold next to none. Some that are "
+        "unlike those found may remain.",
+    }[state.verdict]
     return _advice(state.verdict, why, len(labels), positives_next_100=state.positives_next_100)

@@ -28,7 +28,7 @@ from halfwise.core.quality.readings import VERSION, Checkpoint, Reader, Reading,
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 0.6
+PATIENCE_SECONDS = 0.7
 _QUICK_LABELS = 1000  # A process takes one longer reading at a time, which leaves it a core to serve with.
 _READING = TypeAdapter(Reading)
 
@@ -37,10 +37,10 @@ _workers_lock, _long_reading = threading.Lock(), threading.Lock()
 
 
 class Trail(NamedTuple):
-    """The readings that are at hand, oldest first, and how many more are due."""
+    """The readings that are at hand, oldest first."""
 
     readings: list[Reading]
-    missing: int
+    due: int  # the labels at the last checkpoint, which the readings may not have reached
 
 
 def progress_of(here: Workspace, session_id: str, patience: float = PATIENCE_SECONDS) -> Progress:
@@ -53,7 +53,9 @@ def progress_of(here: Workspace, session_id: str, patience: float = PATIENCE_SEC
         for reading in trail.readings
         if reading.changed is not None
     ]
-    return Progress(points=points, complete=not trail.missing)
+    return Progress(
+        points=points, complete=trail.due <= max((one.labels for one in trail.readings), default=0)
+    )
 
 
 def trail_of(here: Workspace, session_id: str, patience: float = PATIENCE_SECONDS) -> Trail:
@@ -65,7 +67,7 @@ def trail_of(here: Workspace, session_id: str, patience: float = PATIENCE_SECOND
     if len(taken := _stored(live, due)) < len(due):
         _worker(here, session_id).join(patience)
         taken = _stored(live, due)
-    return Trail(taken, len(due) - len(taken))
+    return Trail(taken, max((point.labels for point in due.values()), default=0))
 
 
 def _due(labels: Sequence[Entry]) -> dict[str, Checkpoint]:

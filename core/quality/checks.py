@@ -20,7 +20,9 @@ FIRST_AT = 200  # labels
 MOST = 64
 CANDIDATES = 1000
 STAKES = np.array([0.4, 0.8])
-ENOUGH = 40.0  # By Ville's inequality, chance gets this far at most once in as many sessions.
+# By Ville's inequality, chance reaches a wealth at most once in as many sessions.
+LIKELY, PROVEN = 20.0, 100.0
+TO_FAIL = 10  # so many checks that favour chance, or four times as many that show nothing
 
 _DUE_AT = FIRST_AT + 3 * np.arange(MOST) + np.arange(MOST) ** 2 // 8
 
@@ -32,7 +34,18 @@ def wealth(agreed: Sequence[bool]) -> Floats:
 
 
 def passed(agreed: Sequence[bool]) -> bool:
-    return bool(np.any(wealth(agreed) >= ENOUGH))
+    return bool(np.any(wealth(agreed) >= PROVEN))
+
+
+def look_good(agreed: Sequence[bool]) -> bool:
+    return passed(agreed) or bool(np.any(wealth(agreed)[-1:] >= LIKELY))
+
+
+def failed(agreed: Sequence[bool]) -> bool:
+    """Later checks can still overturn this."""
+    if len(agreed) < TO_FAIL or look_good(agreed):
+        return False
+    return len(agreed) >= 4 * TO_FAIL or bool(wealth(agreed)[-1] < 1 / 2)
 
 
 def owed(labels: int, agreed: Sequence[bool], pending: int = 0) -> int:

@@ -18,7 +18,7 @@ from halfwise.core.quality.signal import Foresight
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "readings 1"
+VERSION = "readings 2"
 LADDER = np.round(10 * 2 ** (np.arange(72) / 4)).astype(np.int64)  # four rungs to each doubling
 LEAST_UNASKED = 40  # to test for a signal among them
 MOST_FORESEEN = 1000  # answers that are predicted at one checkpoint
@@ -36,13 +36,16 @@ class Checkpoint(NamedTuple):
 class Reading:
     labels: int
     chosen: int
+    items: int  # that have an answer
     positive_answers: int
     classes: str  # of the probes, as bits in hexadecimal
     predicted_positive: float
-    doubt: float  # the error that the model expects of itself, which is too hopeful to show
     changed: float | None  # since half as many were chosen
-    improved: float | None  # the accuracy that the model thinks those changes have won
     foresight: Foresight
+
+    @property
+    def rarer_answers(self) -> int:
+        return min(self.positive_answers, self.labels - self.positive_answers)
 
 
 def checkpoints(purposes: Sequence[Purpose]) -> list[Checkpoint]:
@@ -77,18 +80,16 @@ class Reader:
         if answers[-1].purpose in UNASKED and not foresight.is_proven:
             foresight = self._tested_on_unasked(answers) or foresight
 
-        positive = chances(self._model_at(checkpoint.labels), self._probes)
-        classes, sureness = positive > 0.5, np.abs(2 * positive - 1)
+        classes = self._model_at(checkpoint.labels).scores(self._probes) > 0
         half = [one for one in earlier if 0 < one.chosen <= checkpoint.chosen / 2 + 1]
         changed = classes != _unpack(half[-1].classes, len(classes)) if half else None
         return Reading(
             *checkpoint,
+            items=len(_first_answers(answers)),
             positive_answers=sum(answer.label > 0 for answer in answers),
             classes=np.packbits(classes).tobytes().hex(),
             predicted_positive=float(classes.mean()),
-            doubt=float(1 - sureness.mean()) / 2,
             changed=None if changed is None else float(changed.mean()),
-            improved=None if changed is None else float(np.mean(changed * sureness)),
             foresight=foresight,
         )
 
@@ -105,7 +106,7 @@ class Reader:
         return self._tested(foresight, model, kept, known)
 
     def _tested_on_unasked(self, answers: Sequence[Answer]) -> Foresight | None:
-        """Their order means nothing, so a random half predicts the rest. None unless that proves a signal."""
+        """Their order means nothing, so a random half predicts the rest. None unless that shows a signal."""
         unasked = [answers[at] for at in _first_answers(answers) if answers[at].purpose in UNASKED]
         if len(unasked) < LEAST_UNASKED:
             return None
@@ -114,7 +115,7 @@ class Reader:
         ]
         half = len(mixed) // 2
         foresight = self._tested(Foresight(), self._fitted(mixed[:half]), mixed, half)
-        return foresight if foresight.is_proven else None
+        return foresight if foresight.is_likely else None
 
     def _fitted(self, answers: Sequence[Answer]) -> Model:
         return replay(Adaptive(self._source), answers)(len(answers))

@@ -4,6 +4,7 @@ Leave-one-out predictions will not do: each query was put on the boundary that t
 even coin flips seem to confirm each other.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from halfwise.core.arrays import Floats
 
-STANDARD_ERRORS = 3.5  # enough for a test that is repeated at every checkpoint
+LIKELY, PROVEN = 3.0, 4.5  # standard errors: high, since the test is repeated at every checkpoint
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,12 @@ class Foresight:
     variance: float = 0.0
 
     @property
+    def is_likely(self) -> bool:
+        return self.score > LIKELY * math.sqrt(self.variance + 1e-9)
+
+    @property
     def is_proven(self) -> bool:
-        return bool(self.score > STANDARD_ERRORS * np.sqrt(self.variance + 1e-9))
+        return self.score > PROVEN * math.sqrt(self.variance + 1e-9)
 
     def after(self, chances: Floats, labels: Floats) -> Self:
         """`labels` are all so far, in order, and `chances` were predicted for the last of them."""

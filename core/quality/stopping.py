@@ -1,4 +1,4 @@
-"""Whether more labels are worth their price. The constants come from `benchmarks.stopping`."""
+"""Whether more labels are worth their price. `benchmarks.stopping` checks the rules and their constants."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from halfwise.core.quality.terms import Verdict
 
 LEAST_CHOSEN = 40
 LEAST_OF_EACH = 10  # answers of each class
-SETTLED = 0.012
-FAILED_CHECKS = 10  # so many that favour chance, or thrice as many that prove nothing
-GAIN_PER_DOUBLING = 0.3
+SETTLED = 0.026  # the share of predictions that may still change, at 200 labels
+OF_RARER_CLASS = 0.25  # nor may it be more than this part of the rarer class
+GAIN_PER_CHANGE = 0.15  # most changes near the boundary trade one mistake for another
 
 LEAST_FOUND = 5
 WINDOW = 100
@@ -21,42 +21,48 @@ WINDOW = 100
 @dataclass(frozen=True, slots=True)
 class Outlook:
     verdict: Verdict
+    has_signal: bool
     gain_next_100: float | None = None
-    proven: bool = False  # whether the answers have been told from chance
 
 
 def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -> Outlook:
     """`agreed` says of each check whether it was answered as expected, and `items` is the pool's size."""
-    if not readings:
-        return Outlook("too_early")
-    now = readings[-1]
-    proven = now.foresight.is_proven or checks.passed(agreed)
-    if (
-        now.labels >= LEAST_CHOSEN
-        and min(now.positive_answers, now.labels - now.positive_answers) < LEAST_OF_EACH
-    ):
-        return Outlook("one_class", proven=proven)
-    if not proven and _checks_failed(agreed):
-        return Outlook("no_signal")
-    if now.chosen < LEAST_CHOSEN or now.improved is None or not proven:
-        return Outlook("too_early", proven=proven)
-    gain = GAIN_PER_DOUBLING * now.improved * math.log2(1 + 100 / now.chosen)
-    return Outlook("settled" if now.improved < SETTLED else "improving", gain, proven)
+    now = readings[-1] if readings else None
+    proven, likely = (now.foresight.is_proven, now.foresight.is_likely) if now else (False, False)
+    failed = checks.failed(agreed) and not proven
+    signal = not failed and (likely or checks.look_good(agreed))
+    if now and now.labels >= LEAST_CHOSEN and now.rarer_answers < LEAST_OF_EACH:
+        return Outlook("one_class", signal)
+    if failed:
+        return Outlook("no_signal", signal)
+    if not (now and signal and now.chosen >= LEAST_CHOSEN):
+        return Outlook("too_early", signal)
+    rarer = min(now.predicted_positive, 1 - now.predicted_positive)
+    if not rarer:
+        return Outlook("one_class", signal)
 
+    # An audit's readings come between the others, and add no chosen label.
+    lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-2:]
+    change = sum(lately) / len(lately)
 
-def _checks_failed(agreed: Sequence[bool]) -> bool:
-    return len(agreed) >= 3 * FAILED_CHECKS or (
-        len(agreed) >= FAILED_CHECKS and checks.wealth(agreed)[-1] < 1
+    def doublings(more: float) -> float:
+        return math.log2(1 + min(more, max(items - now.items, 0)) / now.chosen)
+
+    # The later a change, the more of it is the boundary trembling, which gains nothing.
+    real_change = change * math.sqrt(200 / now.chosen)
+    room = doublings(3 * now.chosen) / 2
+    settled = room * real_change < SETTLED and room * change < OF_RARER_CLASS * rarer
+    return Outlook(
+        "settled" if settled else "improving", signal, GAIN_PER_CHANGE * real_change * doublings(100)
     )
 
 
 @dataclass(frozen=True, slots=True)
 class Hunt:
     verdict: Verdict
-    found: int
     window: int  # how many of the latest answers were looked at
     found_lately: int
-    positives_next_100: float | None
+    positives_next_100: float | None = None
 
 
 def hunt(labels: Sequence[int], found: int) -> Hunt:
@@ -64,10 +70,11 @@ def hunt(labels: Sequence[int], found: int) -> Hunt:
     window = min(len(labels), max(WINDOW, len(labels) // 3))
     lately = sum(label > 0 for label in labels[len(labels) - window :])
     if len(labels) < LEAST_CHOSEN:
-        return Hunt("too_early", found, window, lately, None)
-    last = labels[-min(WINDOW, len(labels) // 2) :]
-    forecast = 100 * sum(label > 0 for label in last) / len(last)
+        return Hunt("too_early", window, lately)
     if found < LEAST_FOUND:
-        return Hunt("one_class", found, window, lately, None)
+        return Hunt("one_class", window, lately)
+    last = labels[-min(WINDOW, len(labels) // 2) :]
     dry = window >= WINDOW and lately <= found // 100
-    return Hunt("settled" if dry else "improving", found, window, lately, forecast)
+    return Hunt(
+        "settled" if dry else "improving", window, lately, 100 * sum(one > 0 for one in last) / len(last)
+    )

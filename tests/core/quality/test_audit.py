@@ -26,7 +26,9 @@ def answers_about(truth, rng, people=1, flips=0.0):
 def test_a_sample_has_distinct_rows_and_reaches_every_stratum(seed):
     rng = np.random.default_rng(seed)
     rows, size = int(rng.choice([2, 25, 300, 5000])), int(rng.choice([20, 200, 5000]))
-    positive = rng.choice([rng.random(rows), rng.random(rows) ** 30, np.zeros(rows), rng.random(rows).round()])
+    positive = rng.choice(
+        [rng.random(rows), rng.random(rows) ** 30, np.zeros(rows), rng.random(rows).round()]
+    )
     chosen, drawn = draw_audit(np.arange(rows), positive, size, rng)
     assert len(set(chosen)) == len(chosen) == min(size, rows)
     assert drawn.strata.sum() == rows
@@ -35,7 +37,9 @@ def test_a_sample_has_distinct_rows_and_reaches_every_stratum(seed):
 
 def test_a_labelled_item_is_judged_without_its_label_unless_it_repeats():
     x, item_of_row = np.array([[1.0], [2.0], [-3.0]]), np.array([0, 1, 1, 2])
-    rows, positive = score_rows(Halfspace(np.ones(1)), x, item_of_row, {0: 0.1, 1: 0.1}, np.random.default_rng(0))
+    rows, positive = score_rows(
+        Halfspace(np.ones(1)), x, item_of_row, {0: 0.1, 1: 0.1}, np.random.default_rng(0)
+    )
     assert (positive[rows.argsort()] > 0.5).tolist() == [False, True, True, False]
 
 
