@@ -17,6 +17,7 @@ with Server(Path("server").resolve()) as server, server.client() as client, serv
     session = client.create_session(client.upload("rows.csv").id, classes=["small", "big"], budget=30)
     session.run(lambda query: query.data["size"] > 10)
     model = halfwise.load(session.save_model("model.halfwise"))
-    http.get("/docs").raise_for_status()
+    for path in ("/", "/page/main.js", "/docs", f"/sessions/{session.id}/report"):
+        http.get(path).raise_for_status()
 assert list(model.predict([{"size": 2, "colour": "r"}, {"size": 18, "colour": "r"}])) == ["small", "big"]
 print("The installed package works.")

@@ -14,7 +14,7 @@ from tests.support.server import Server
 
 
 def main(kills=100):
-    x, truth = gaussian_rows(30_000, 10)
+    x, truth = gaussian_rows(100_000, 10)
     rng = np.random.default_rng(0)
     print_header("Database", "Kills", "Labels acknowledged", "Lost", "Doubled")
     for name, folder, url in databases():
@@ -24,7 +24,7 @@ def main(kills=100):
             seats = [(sessions[number % 2], f"simulated {number}") for number in range(8)]
             with Crowd(seats, lambda query: int(truth[int(query.item_id)])) as crowd:
                 for _ in range(kills):
-                    crowd.await_labels(16)
+                    crowd.await_labels(16, from_all=True)
                     time.sleep(rng.uniform(0, 0.2))
                     server.kill()
                     server.start()

@@ -27,7 +27,7 @@ class Connection:
         self._retrying = Retrying(
             # A server that never answered is more likely a wrong address than a restart.
             retry=retry_if_exception(lambda error: self._reached and isinstance(error, Unavailable | Busy)),
-            wait=wait_random_exponential(0.05, max=2),
+            wait=wait_random_exponential(0.05, max=1),
             stop=stop_after_delay(retry_seconds),
             reraise=True,
         )

@@ -13,6 +13,7 @@ class Crowd:
     def __init__(self, seats, truth, flips=0.1):
         self.acknowledged = {}  # label id → (item id, annotator, label)
         self._seats, self._truth, self._flips = seats, truth, flips
+        self._latest = [0] * len(seats)  # how many were acknowledged at each seat's latest label
         self._over = threading.Event()
 
     def __enter__(self):
@@ -25,10 +26,10 @@ class Crowd:
         for work in self._work:
             work.result()
 
-    def await_labels(self, count):
-        """Until this many more are acknowledged."""
-        goal, deadline = len(self.acknowledged) + count, time.monotonic() + 120
-        while len(self.acknowledged) < goal:
+    def await_labels(self, count, from_all=False):
+        """Until this many more are acknowledged, and if so wished one from every seat."""
+        before, deadline = len(self.acknowledged), time.monotonic() + 120
+        while len(self.acknowledged) < before + count or (from_all and min(self._latest) <= before):
             for work in self._work:
                 if work.done():
                     work.result()
@@ -44,6 +45,7 @@ class Crowd:
             label = self._truth(query) * (-1 if rng.random() < self._flips else 1)
             receipt = session.label(query.id, label)
             self.acknowledged[receipt.id] = (query.item_id, name, label)
+            self._latest[seed] = len(self.acknowledged)
             query = receipt.next.query
 
     def lost_and_doubled(self, sessions):
