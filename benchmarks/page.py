@@ -14,7 +14,7 @@ LABELLER_WAITS = {"next card", "next card, slowest of 30", "undo"}  # each shoul
 CARDS, UNDOS, EARLIER_LABELS = 30, 5, 250
 GLANCE_MS = 400  # the page ignores an answer that comes sooner after its card
 
-# The browser's own clock, from a key or the start of navigation to the end of the frame that shows the result.
+# The browser's own clock, from a key or a navigation to the end of the frame that shows the result.
 STOPWATCH = """
 const shown = (test) => new Promise((resolve) => {
   const observer = new MutationObserver(() => {

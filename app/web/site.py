@@ -35,4 +35,4 @@ def add_page(app: FastAPI) -> None:
         return await files.get_response("index.html", request.scope)
 
     app.add_route("/", index, include_in_schema=False)
-    app.mount("/page", GZipMiddleware(files))
+    app.mount("/page", GZipMiddleware(files, minimum_size=10_000))

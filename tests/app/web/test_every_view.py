@@ -10,7 +10,8 @@ from tests.support.tables import people
 
 
 def hostile(name):
-    return f"<img src=x onerror=alert('{name}')>\"'${{1}}" + "W" * 50
+    quote = "" if name == "file" else '"'  # A browser sends that of a file's name as %22.
+    return f"{quote}'><img src=x onerror=alert('{name}')>${{1}}" + "W" * 50
 
 
 def check(page, *names):

@@ -110,7 +110,8 @@ def test_the_overview_finds_and_mends_a_wrong_label(visit, session, truth):
     wrong = session.label_item(plainest, "no", annotator="hasty").id
     page = visit(f"#/overview/{session.id}")
     expect(page.locator(".total strong")).to_have_text("61")
-    expect(page.locator(".advice")).to_contain_text(session.status().advice.why[:10])
+    session.progress()  # waits until the advice is worked out
+    expect(page.locator(".advice")).to_contain_text(session.status().advice.why)
     expect(panel(page, "Progress").locator("canvas")).to_be_visible()
     rate = next(each.error_rate for each in session.annotators() if each.name == "careful")
     expect(panel(page, "Annotators").locator(".rate strong").first).to_have_text(f"{rate:.0%}")
@@ -142,7 +143,7 @@ def test_an_audit_from_its_start_to_its_figures(visit, session, truth):
     page.reload()
     accuracy = session.audits()[0].result.accuracy
     figure = page.locator(".figures > div", has_text="Accuracy")
-    expect(figure).to_contain_text(f"{accuracy.low:.0%} to")
+    expect(figure).to_contain_text(f"{accuracy.low:.1%} to")
     expect(panel(page, "Audit")).to_contain_text("trusted labels")
 
 

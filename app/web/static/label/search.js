@@ -25,7 +25,8 @@ export function Search({ desk, id, shown, onClose }) {
   }
 
   const likeShown =
-    shown != null && html`<${Action} class="quiet" run=${() => find({ like: shown })}>Like the card<//>`;
+    shown != null &&
+    html`<${Action} class="quiet" run=${() => find({ like: shown })}>Similar to the card<//>`;
   return html`
     <${Dialog} title="Search for an example" wide onClose=${onClose}>
       <${Form} class="inline" submit="Search" beside=${likeShown} run=${find}>

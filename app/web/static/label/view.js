@@ -108,6 +108,9 @@ function Status({ desk }) {
 
 function Hint({ session, search }) {
   const { stop, verdict } = session.advice;
+  const { data } = useResource(stop && `sessions/${session.id}/audits`, { version: session.updated_at });
+  if (stop && !data) return null;
+  if (stop && data.audits[0]?.status === "running") return html`<p>The audit still needs answers.</p>`;
   if (stop)
     return html`<p>More labels would add little. <a href=${overviewOf(session.id)}>See the overview</a></p>`;
   return (

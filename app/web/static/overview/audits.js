@@ -78,7 +78,7 @@ function Ended({ audit, path }) {
     <dl class="figures">
       ${figures.map(
         ([name, rate]) => html`
-        <div><dt>${name}</dt><dd>${rate ? html`<${Rate} ...${rate} />` : html`<small>Unknown</small>`}</dd></div>`,
+        <div><dt>${name}</dt><dd>${rate ? html`<${Rate} digits=${1} ...${rate} />` : html`<small>Unknown</small>`}</dd></div>`,
       )}
     </dl>
     <ul class="notes">${[result.measured, ...result.notes].map((note) => html`<li>${note}</li>`)}</ul>

@@ -10,9 +10,12 @@ const TITLE = "The pool, as the model sees it";
 
 export function Picture({ session, path, labels, version }) {
   const resource = useResource(labels > 0 && `${path}/picture`, { version });
-  if (!labels)
-    return html`<${Panel} title=${TITLE}><${Empty}>The picture appears with the first label.<//><//>`;
-  const about = resource.data && `The band of doubt holds ${percent(resource.data.in_band)} of the items.`;
+  const about = resource.data
+    ? `The band of doubt holds ${percent(resource.data.in_band)} of the items.`
+    : "The boundary, and around it a band of doubt that shrinks.";
+  if (!labels) {
+    return html`<${Panel} title=${TITLE} about=${about}><${Empty}>It appears with the first label.<//><//>`;
+  }
   return html`
     <${Panel} title=${TITLE} about=${about} resource=${resource}>
       ${(picture) => html`<${Scatter} picture=${picture} classes=${session.classes} />`}
@@ -54,7 +57,7 @@ function seriesOf({ sample, labelled }) {
 function extent({ across, along }) {
   const of = (values) => {
     const sorted = values.toSorted((a, b) => a - b);
-    const tail = Math.floor(0.002 * sorted.length);
+    const tail = Math.floor(0.01 * sorted.length);
     return [Math.min(sorted[tail], 0) - 0.4, Math.max(sorted.at(-1 - tail), 0) + 0.4];
   };
   return { x: of(across), y: of(along) };

@@ -1,7 +1,7 @@
 // The labels so far, and the advice to stop or go on.
 import { count, number } from "../lib/format.js";
 import { cardOf } from "../lib/route.js";
-import { html } from "../lib/ui.js";
+import { html, useRef } from "../lib/ui.js";
 
 const HEADLINES = {
   pending: "Working out the advice",
@@ -9,12 +9,16 @@ const HEADLINES = {
   one_class: "One class is missing",
   no_signal: "No pattern so far",
   improving: "Still improving",
-  settled: "You can stop here",
+  settled: "The model has settled",
   exhausted: "Nothing is left to ask",
 };
 
 export function Standing({ session, children }) {
-  const { advice, budget, labels_used: used, labels_imported: imported } = session;
+  // The last advice stays while the next is worked out, or the panel would flicker as labels come in.
+  const last = useRef(session.advice);
+  if (session.advice.verdict !== "pending") last.current = session.advice;
+  const advice = last.current;
+  const { budget, labels_used: used, labels_imported: imported } = session;
   const spent = session.reason === "budget";
   return html`
     <section class="panel full standing" aria-label="Labels and advice">
@@ -24,7 +28,7 @@ export function Standing({ session, children }) {
         ${imported > 0 && html`<small>and ${number(imported)} imported</small>`}
       </p>
       <div class="advice ${advice.stop ? "stop" : ""}">
-        <h2>${HEADLINES[advice.verdict] ?? (advice.stop ? HEADLINES.settled : HEADLINES.too_early)}</h2>
+        <h2>${HEADLINES[advice.verdict]}</h2>
         <p class="faint">${advice.why}</p>
         ${spent && html`<p>The budget of ${count(budget, "label")} is spent. Raise it under Settings to go on.</p>`}
       </div>

@@ -49,15 +49,16 @@ function signOut() {
 }
 
 export function DeadEnd({ error, guest, children }) {
-  const title = error.status === 404 ? "This is no longer here" : "Something went wrong";
+  const gone = error.status === 404;
+  const title = gone ? "This is not here" : "Something went wrong";
   return html`
     <${Frame} title=${title} view="narrow" guest=${guest}>
       <div class="panel stack">
         <h1>${title}</h1>
-        <p>${error.message} ${children}</p>
+        <p>${gone ? "It may have been deleted, or the address may be wrong." : error.message} ${children}</p>
         <div class="row">
-          <button onClick=${() => location.reload()}>Try again</button>
-          ${!guest && error.status === 404 && html`<a class="button" href=${HOME}>All sessions</a>`}
+          ${!gone && html`<button onClick=${() => location.reload()}>Try again</button>`}
+          ${!guest && gone && html`<a class="button" href=${HOME}>All sessions</a>`}
         </div>
       </div>
     <//>`;
