@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.quality import Advice
 from halfwise.app.services.pool_cache import Preparing
-from halfwise.app.services.progress import trail_of
+from halfwise.app.services.progress import PATIENCE_SECONDS, trail_of
 from halfwise.app.services.standing import end_of_learning
 from halfwise.app.services.workspace import Workspace
 from halfwise.core.quality import checks
@@ -31,7 +31,7 @@ _NO_SIGNAL_YET = (
 )
 
 
-def advise(here: Workspace, session_id: str) -> Advice:
+def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
     """Call it without the session's lock."""
     try:
         with here.session(session_id) as live:
@@ -39,7 +39,7 @@ def advise(here: Workspace, session_id: str) -> Advice:
             if live.hunts:
                 return _on_hunt(live.ledger.votes.labels, live.classes[1], end)
             agreed, items = list(live.ledger.votes.checks), len(live.pool.source) if live.pool else math.inf
-        readings, due = trail_of(here, session_id)
+        readings, due = trail_of(here, session_id, PATIENCE_SECONDS if wait else 0)
     except Preparing:
         return _advice("pending", "The pool is being prepared.")
     found, labels = outlook(readings, agreed, items), readings[-1].labels if readings else 0

@@ -65,8 +65,8 @@ def store(here: Workspace, new: NewSession, key: str | None, log: Sequence[Entry
     return record.id
 
 
-def describe(here: Workspace, session_id: str) -> Session:
-    advice = advise(here, session_id)
+def describe(here: Workspace, session_id: str, *, wait: bool = True) -> Session:
+    advice = advise(here, session_id, wait=wait)
     with here.session(session_id) as live:
         return _view(live, advice)
 

@@ -18,9 +18,9 @@ def list_sessions(here: Here, page: Page) -> SessionPage:
 
 
 @router.get("/sessions/{session_id}")
-def get_session(here: Here, session_id: str) -> Session:
-    """How the session stands, with the advice to stop or go on."""
-    return sessions.describe(here, session_id)
+def get_session(here: Here, session_id: str, wait: bool = True) -> Session:
+    """How the session stands, with the advice to stop or go on. Advice that is due gets a moment's `wait`."""
+    return sessions.describe(here, session_id, wait=wait)
 
 
 @router.patch("/sessions/{session_id}")

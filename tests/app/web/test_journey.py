@@ -110,7 +110,8 @@ def test_the_overview_finds_and_mends_a_wrong_label(visit, session, truth):
     wrong = session.label_item(plainest, "no", annotator="hasty").id
     page = visit(f"#/overview/{session.id}")
     expect(page.locator(".total strong")).to_have_text("61")
-    session.progress()  # waits until the advice is worked out
+    while not session.progress().complete:
+        pass  # Each call waits a moment.
     expect(page.locator(".advice")).to_contain_text(session.status().advice.why)
     expect(panel(page, "Progress").locator("canvas")).to_be_visible()
     rate = next(each.error_rate for each in session.annotators() if each.name == "careful")

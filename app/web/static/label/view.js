@@ -21,7 +21,7 @@ export function LabelView({ id, guest }) {
   const desk = deskOf(id, guest ?? OWNER);
   useLayoutEffect(() => desk.open(), [desk]);
   const { task, next, step, error } = useStore(desk);
-  const { data: session } = useResource(!guest && task && `sessions/${id}`, {
+  const { data: session } = useResource(!guest && task && `sessions/${id}?wait=false`, {
     version: `${Math.floor(task?.labels / LABELS_BETWEEN_ADVICE)} ${next?.reason}`,
   });
 

@@ -19,7 +19,7 @@ export function Overview({ id }) {
   const path = `sessions/${id}`;
   const [changes, setChanges] = useState(0);
   const again = (session) => (session.advice.verdict === "pending" ? 1000 : 5000);
-  const { data: session, error } = useResource(path, { version: changes, again });
+  const { data: session, error } = useResource(`${path}?wait=false`, { version: changes, again });
   const { data: task } = useResource(`${path}/task`);
   const { data: pool } = usePool(session?.pool_id);
   if (error) return html`<${DeadEnd} error=${error} />`;
