@@ -4,7 +4,12 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
-from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import (
+    ExtraTreesRegressor,
+    GradientBoostingRegressor,
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+)
 
 from halfwise.core.arrays import Features, Floats, Indices
 from halfwise.core.fitting.judging import Scorer, blend, held_out
@@ -12,6 +17,7 @@ from halfwise.core.fitting.labels import Report
 
 TREES, FOLDS = 150, 8
 MOST_ROWS, MOST_FEATURES = 8000, 40  # that one tree learns from, and that one split tries
+MOST_CELLS = 20_000_000  # that boosting learns from
 
 
 def with_trees(x: Features, predicted: Floats, evidence: Floats, seed: int, report: Report) -> Floats:
@@ -42,21 +48,25 @@ def _out_of_bag(kind: Any, x: Features, targets: Floats, *, leaf: int, share: fl
 
 
 def _boosted(x: Features, targets: Floats, seed: int) -> Floats:
-    rng = np.random.default_rng(seed)
-
-    def train(rows: Indices) -> Scorer:
-        rows = rng.permutation(rows)[:MOST_ROWS]
+    """Small trees on few rows. On many, large ones, for as long as they help."""
+    rng, many = np.random.default_rng(seed), len(x) > MOST_ROWS
+    if many:
+        trees = HistGradientBoostingRegressor(max_iter=300, min_samples_leaf=50, early_stopping=True)
+    else:
         trees = GradientBoostingRegressor(
             n_estimators=60,
             learning_rate=0.08,
             min_samples_leaf=10,
             subsample=0.6,
             max_features=_tried(x, 0.5),
-            random_state=seed,
-        ).fit(x[rows], targets[rows])
+        )
+
+    def train(rows: Indices) -> Scorer:
+        rows = rng.permutation(rows)[: MOST_CELLS // x.shape[1]]
+        trees.set_params(random_state=seed).fit(x[rows], targets[rows])
         return lambda others: trees.predict(x[others])
 
-    return held_out(train, np.arange(len(x)), FOLDS, seed)
+    return held_out(train, np.arange(len(x)), FOLDS // 2 if many else FOLDS, seed)
 
 
 def _tried(x: Features, share: float) -> int:
