@@ -2,7 +2,6 @@
 import { usePool } from "../lib/resource.js";
 import { overviewOf } from "../lib/route.js";
 import { html } from "../lib/ui.js";
-import { Progress } from "../parts/controls.js";
 import { Preparation } from "../parts/preparation.js";
 
 const REASONS = {
@@ -17,6 +16,7 @@ const REASONS = {
   pool_exhausted: ["That's all, thank you", "No item is left for you to label."],
   schedule_done: ["That's all, thank you", "The learner has all the labels that it planned for."],
 };
+const UNKNOWN = { status: "preparing", stage: "Preparing" }; // A link may not ask about the pool.
 
 export function Waiting({ reason, session }) {
   const [title, text] = REASONS[reason] ?? ["Nothing to ask for now", ""];
@@ -27,7 +27,7 @@ export function Waiting({ reason, session }) {
       <h2>${title}</h2>
       <p class="faint">${text}</p>
       <div aria-live="off">
-        ${preparing && (pool?.status === "preparing" ? html`<${Preparation} pool=${pool} />` : html`<${Progress} text="Preparing…" />`)}
+        ${preparing && html`<${Preparation} pool=${pool?.status === "preparing" ? pool : UNKNOWN} />`}
         ${!preparing && session && html`<a class="button primary" href=${overviewOf(session.id)}>See the overview</a>`}
       </div>
     </div>`;

@@ -9,6 +9,8 @@ import { Action, Confirmed, Field, Form, Opens, Progress } from "../parts/contro
 import { Empty, Panel } from "./panel.js";
 import { Rate } from "./rate.js";
 
+const NONE_YET =
+  "Not measured yet. The rows that the model asks about are the hard ones, so they cannot tell.";
 const WAYS = {
   anyone: ["Anyone, once: measures agreement", {}],
   expert: ["Only me, taken as true: measures accuracy", { expert: OWNER }],
@@ -26,7 +28,7 @@ export function Audits({ session, path, labels, version, changed }) {
     <${Panel} title="Audit" full about="How good the model is, on rows drawn at random." resource=${resource}
       tools=${canStart && html`<${Start} path=${path} changed=${changed} />`}>
       ${() => html`
-        ${latest ? show(latest) : html`<${Empty}>Not measured yet. The rows that the model asks about are the hard ones, so they cannot tell.<//>`}
+        ${latest ? show(latest) : html`<${Empty}>${NONE_YET}<//>`}
         ${earlier.map(
           (audit) => html`
           <details key=${audit.id}>

@@ -7,6 +7,8 @@ import { Action, Confirmed, Field, Form } from "../parts/controls.js";
 import { Panel } from "./panel.js";
 
 const ONLY_HERE = /^(localhost|127\.|\[::1\])/.test(location.hostname);
+const HOW_TO_SHARE =
+  "This address works only on this computer. For others, start the server with --host and a HALFWISE_TOKEN.";
 
 export function Links({ path }) {
   const resource = useResource(`${path}/links`);
@@ -71,7 +73,7 @@ function Issued({ link }) {
       </div>
       <small>
         It is shown only this once.${" "}
-        ${ONLY_HERE && "This address works only on this computer. For others, start the server with --host and a HALFWISE_TOKEN."}
+        ${ONLY_HERE && HOW_TO_SHARE}
       </small>
     </div>`;
 }

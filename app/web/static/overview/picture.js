@@ -67,21 +67,14 @@ const clamp = (value, [low, high]) => Math.min(Math.max(value, low), high);
 
 function optionsFor(band) {
   const range = (_, low, high) => [Math.min(low, -1) - 0.15, Math.max(high, 1) + 0.15];
-  const dots = (size, fill, stroke, width) => ({
-    paths: () => null,
-    points: { show: true, size, fill, stroke, width },
-  });
+  const dots = (size, fill) => ({ paths: () => null, points: { show: true, size, fill, width: 0 } });
   const sides = LABELS.map((label) => colour(sideOf(label)));
   return {
     cursor: { show: false },
     padding: [0, 0, 0, 0],
     scales: { x: { time: false, range }, y: { range } },
     axes: [{ show: false }, { show: false }],
-    series: [
-      {},
-      ...sides.map((side) => dots(4, `${side}55`, "transparent", 0)),
-      ...sides.map((side) => dots(8, side, colour("surface"), 1)),
-    ],
+    series: [{}, ...sides.map((side) => dots(4, `${side}55`)), ...sides.map((side) => dots(6, side))],
     hooks: { drawClear: [(plot) => drawBand(plot, band.current)] },
   };
 }

@@ -67,11 +67,13 @@ export function Form({ run: work, submit, beside, children, ...rest }) {
     const form = event.currentTarget;
     run(() => work(Object.fromEntries(new FormData(form)), form));
   }
+  // The double click that opens a dialog may end on this button.
+  const once = (event) => isSingle(event) || event.preventDefault();
   return html`
     <form class="stack" autocomplete="off" onSubmit=${send} ...${rest}>
       ${children}
       <${Problem} text=${error} />
-      <div class="row"><button class="primary" aria-busy=${busy}>${submit}</button>${beside}</div>
+      <div class="row"><button class="primary" aria-busy=${busy} onClick=${once}>${submit}</button>${beside}</div>
     </form>`;
 }
 

@@ -4,11 +4,8 @@ import { Problem, Progress } from "./controls.js";
 
 /** How far a pool's preparation is. Nothing, once it is ready. */
 export function Preparation({ pool }) {
-  if (pool?.status === "failed")
-    return html`<${Problem} text="The file could not be prepared. ${pool.error}" />`;
-  return (
-    pool?.status === "preparing" &&
-    html`
-    <${Progress} text="${pool.stage || "Waiting to start"}… ${percent(pool.progress)}" value=${pool.progress} />`
-  );
+  if (!pool || pool.status === "ready") return null;
+  if (pool.error) return html`<${Problem} text="The file could not be prepared. ${pool.error}" />`;
+  if (!pool.progress) return html`<${Progress} text="${pool.stage || "Waiting"}…" />`;
+  return html`<${Progress} text="${pool.stage}… ${percent(pool.progress)}" value=${pool.progress} />`;
 }

@@ -57,7 +57,7 @@ const Upload = ({ pool, onDeleted }) => html`
   <li>
     <div class="entry">
       <strong class="clip"><bdi>${pool.name}</bdi></strong>
-      <small>${count(pool.rows, "row")} · no session yet</small>
+      <small>${count(pool.rows, "row")} · not begun</small>
     </div>
     <div class="row">
       <a class="button" href=${setupOf(pool.id)} aria-label="Set up ${pool.name}">Set up</a>
