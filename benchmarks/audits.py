@@ -28,7 +28,7 @@ from halfwise.core.quality.chances import held_out_chances
 from halfwise.core.quality.true_labels import Answers
 from halfwise.core.sources.pool import Pool
 
-SIZE, LABELS, BATCH, FLIPS, TEST_ROWS = 200, 100, 10, 0.15, 8000
+SIZE, LABELS, BATCH, FLIPS, TEST_ROWS = 200, 100, 20, 0.15, 8000
 
 
 @dataclass(frozen=True)
