@@ -38,18 +38,20 @@ ONE_BY_ONE = 320  # Later queries are asked in batches, to save time.
 
 
 class Session:
-    """The adaptive learner with checks mixed in, as the server runs it."""
+    """The adaptive learner with checks mixed in, as a server runs it for an owner who follows the advice."""
 
     def __init__(self, pool: Pool, item_of_row: Indices | None, said: Labels, seed: int) -> None:
         self.pool, self._said, self._rng = pool, said, np.random.default_rng(seed)
         self.learner, self.answers, self.agreed = Adaptive(pool, seed=seed), [], []
+        self._checks_from, self.early_checks = checks.LATEST_START, 0
         self._models: dict[int, Model] = {}
         self._reader = Reader(self.answers, pool, probes(pool, item_of_row), self._models.__getitem__)
 
     def model_at(self, labels: int, batch: int) -> Model:
         while left := min(labels, len(self.pool)) - len(self.answers):
-            if checks.owed(len(self.answers) + 1, self.agreed) and (check := self._check()):
+            if checks.owed(len(self.answers) - self._checks_from, self.agreed) and (check := self._check()):
                 queries = [check[0]]
+                self.early_checks += len(self.answers) < 400
                 self.agreed.append(self._said[check[0].item] == check[1])
             else:
                 queries = self.learner.ask(min(left, batch))
@@ -66,7 +68,10 @@ class Session:
         for labels in LADDER[: np.searchsorted(LADDER, min(most, len(self.pool)), "right")].tolist():
             self._models[labels] = self.model_at(labels, 1 if labels <= ONE_BY_ONE else 8)
             readings.append(self._reader.read(Checkpoint(labels, labels), readings))
-            yield labels, self._models[labels], outlook(readings, self.agreed, len(self.pool))
+            found = outlook(readings, self.agreed, len(self.pool))
+            if found.needs_checks:
+                self._checks_from = min(self._checks_from, labels)
+            yield labels, self._models[labels], found
 
 
 def cached(name: str, run: Callable[[], Any]) -> Any:
@@ -104,7 +109,7 @@ def run_table(name: str, noise: str, seed: int) -> dict[str, Any]:
         "stop": stop,
         "forecasts": forecasts,
         "verdicts": verdicts,
-        "checks": len(session.agreed),
+        "checks": session.early_checks,
     }
 
 
@@ -139,7 +144,7 @@ def on_tables(seeds: range) -> None:
     print("Runs that were told of no signal:", sum("no_signal" in run["verdicts"] for run in runs.values()))
     for noise in noises:
         asked = [run["checks"] for key, run in runs.items() if key[1] == noise]
-        print(f"Checks, {noise}: median {np.median(asked):.0f}, mean {np.mean(asked):.0f}")
+        print(f"Checks in the first 400 labels, {noise}: mean {np.mean(asked):.1f}, most {max(asked)}")
     said, came = np.transpose(
         [
             (forecast, gain(run, labels, labels + 100))

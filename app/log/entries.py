@@ -15,6 +15,7 @@ Kind: TypeAlias = Literal[
     "retracted",  # the label `about` was taken back
     "excluded",  # the learner no longer hears `annotator`
     "included",
+    "doubted",  # the advice needs to tell the answers from chance, so checks begin
     "froze",  # an audit began: `vector` holds its model, and `detail` its terms
     "drew",  # a row was drawn for the audit `about`
     "cancelled",  # the audit `about` asks no more

@@ -22,6 +22,7 @@ class Ledger:
         self.audits = Audits(self.excluded)
         self.spent = 0  # answers to the learner's queries, which is what the budget counts
         self.imported = 0
+        self.doubted_at: int | None = None  # what was spent when the advice called for checks
         self._queries: dict[str, Entry] = {}
         self._open: dict[str, Entry] = {}
         self._answer_to: dict[str, str] = {}  # query id → label id
@@ -111,6 +112,8 @@ class Ledger:
             case "included":
                 self.excluded.discard(entry.annotator)
                 self._votes = None
+            case "doubted":
+                self.doubted_at = self.spent
             case "started":
                 self.start = entry
         self.audits.apply(entry)

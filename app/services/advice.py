@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.quality import Advice
+from halfwise.app.services.checking import begin_checks
 from halfwise.app.services.pool_cache import Preparing
 from halfwise.app.services.progress import PATIENCE_SECONDS, trail_of
 from halfwise.app.services.standing import end_of_learning
 from halfwise.app.services.workspace import Workspace
-from halfwise.core.quality import checks
 from halfwise.core.quality.readings import Reading
 from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, Outlook, hunt, outlook
 from halfwise.core.quality.terms import Verdict
@@ -25,10 +25,7 @@ _NO_SIGNAL = (
     "The answers carry no signal that it can find: the model foresees them no better than chance. Check that "
     "the question is clear, and that the columns hold what it takes to answer it."
 )
-_NO_SIGNAL_YET = (
-    "It has found no signal in the answers so far. That is common early on, since it asks the hardest items. "
-    f"From {checks.FIRST_AT} labels on, it mixes in a few easy ones to tell the answers from chance."
-)
+_NO_SIGNAL_YET = "It has found no signal in the answers so far, which is common: it asks the hardest items."
 
 
 def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
@@ -44,6 +41,9 @@ def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
         return _advice("pending", "The pool is being prepared.")
     found, labels = outlook(readings, agreed, items), readings[-1].labels if readings else 0
 
+    if found.needs_checks and not (end or planned):
+        with here.session(session_id) as live:
+            begin_checks(live)
     if found.verdict == "no_signal":
         return _advice("no_signal", _NO_SIGNAL, labels)
     if labels < due * (1 if end else _FRESH):
@@ -59,9 +59,8 @@ def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
     if planned:
         why = f"Keep going. The schedule takes {planned:,} labels in all, and aims at its target only then."
         return _advice("improving" if found.has_signal else "too_early", why, labels)
-    if found.verdict == "too_early":
-        waits_for_signal = readings and readings[-1].chosen >= LEAST_CHOSEN
-        return _advice("too_early", _NO_SIGNAL_YET if waits_for_signal else _EARLY, labels)
+    if found.gain_next_100 is None:
+        return _advice("too_early", _EARLY, labels)
     return _advice(found.verdict, _forecast(found, readings[-1]), labels, gain_next_100=found.gain_next_100)
 
 
@@ -84,11 +83,15 @@ def _forecast(found: Outlook, now: Reading) -> str:
     points = 100 * (found.gain_next_100 or 0)
     amount = "less than 0.1" if points < 0.1 else f"about {points:.1f}"
     changed = f"The later half of the answers changed {now.changed:.1%} of the predictions."
-    forecast = f"The next 100 labels would probably add {amount} points of accuracy"
+    forecast = f"next 100 labels would probably add {amount} points of accuracy"
     if found.verdict == "settled":
-        forecast += ", and four times as many as now less than 1 point"
-        return f"You can stop. {changed} {forecast}. {_AUDIT}"
-    return f"Keep going. {changed} {forecast}."
+        fourfold = "four times as many as now less than 1 point"
+        return f"You can stop. {changed} The {forecast}, and {fourfold}. {_AUDIT}"
+    if found.has_signal:
+        return f"Keep going. {changed} The {forecast}."
+    if found.needs_checks:
+        return f"Keep going. {_NO_SIGNAL_YET} A few easy ones among the next queries will decide."
+    return f"Keep going. {_NO_SIGNAL_YET} If the answers are sound, the {forecast}."
 
 
 def _on_hunt(labels: Sequence[Entry], positive: str, end: str | None) -> Advice:

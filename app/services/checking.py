@@ -1,15 +1,23 @@
 """Mixes a few easy queries in with the learner's, until the answers have been told from chance."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from halfwise.app.log.entries import Entry
 from halfwise.app.services.learners import source_of
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.trainer import query_of
+from halfwise.core.errors import Unavailable
 from halfwise.core.learners.protocol import Query, asking_rng
 from halfwise.core.quality import checks
 
-_LEAST_BETWEEN = 3  # In a batch, at most one query in so many is a check.
+
+def begin_checks(live: LiveSession) -> None:
+    if live.ledger.doubted_at is None:
+        # This comes of a look at the advice, which must work while nothing can be written.
+        with suppress(Unavailable), live.appending() as append:
+            if live.ledger.doubted_at is None:
+                append(Entry("doubted"))
 
 
 def checks_due(
@@ -23,8 +31,8 @@ def checks_due(
     if live.setup.learner.kind != "adaptive" or live.hunts or not votes.labels:
         return []
     pending = len({query.item_id for query in held if query.detail and query.row not in votes.on_row})
-    labels = live.ledger.spent + min(len(live.ledger.labels) - live.ledger.spent, checks.FIRST_AT)
-    owed = min(checks.owed(labels + len(held) + 1, votes.checks, pending), -(-count // _LEAST_BETWEEN))
+    start = min(checks.LATEST_START, live.ledger.doubted_at or checks.LATEST_START)
+    owed = min(checks.owed(live.ledger.spent + len(held) - start, votes.checks, pending), (count + 1) // 2)
     if not owed:
         return []
     pool, first = live.pool, len(votes.checks) + pending

@@ -2,7 +2,7 @@
 
 A learner asks what it gives even odds, so good answers to its queries look like coin flips too, and coin
 flips leave it just as sure of itself. Items that it is sure of break the tie. They teach little, so they
-start late, thin out, and end as soon as the answers have passed.
+wait until the advice needs them, thin out, and end as soon as the answers have passed.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,7 +16,7 @@ from halfwise.core.quality.probes import draw_queries, features_of
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-FIRST_AT = 200  # labels
+LATEST_START = 400  # answers to queries
 MOST = 64
 CANDIDATES = 1000
 STAKES = np.array([0.4, 0.8])
@@ -24,7 +24,7 @@ STAKES = np.array([0.4, 0.8])
 LIKELY, PROVEN = 20.0, 100.0
 TO_FAIL = 10  # so many checks that favour chance, or four times as many that show nothing
 
-_DUE_AT = FIRST_AT + 3 * np.arange(MOST) + np.arange(MOST) ** 2 // 8
+_DUE_AFTER = 2 * np.arange(MOST) + np.arange(MOST) ** 2 // 16
 
 
 def wealth(agreed: Sequence[bool]) -> Floats:
@@ -49,8 +49,8 @@ def failed(agreed: Sequence[bool]) -> bool:
 
 
 def owed(labels: int, agreed: Sequence[bool], pending: int = 0) -> int:
-    """How many checks to ask on the way to this many labels."""
-    behind = int(np.searchsorted(_DUE_AT, labels)) - len(agreed) - pending
+    """How many checks to ask, so many labels after their start."""
+    behind = int(np.searchsorted(_DUE_AFTER, labels, "right")) - len(agreed) - pending
     return behind if behind > 0 and not passed(agreed) else 0
 
 

@@ -8,11 +8,12 @@ from halfwise.core.quality import checks
 from halfwise.core.quality.readings import Reading
 from halfwise.core.quality.terms import Verdict
 
-LEAST_CHOSEN = 40
+LEAST_CHOSEN = 57  # a rung of the ladder
 LEAST_OF_EACH = 10  # answers of each class
-SETTLED = 0.026  # the share of predictions that may still change, at 200 labels
+SETTLED = 0.023  # the share of predictions that may still change, at 200 labels
 OF_RARER_CLASS = 0.25  # nor may it be more than this part of the rarer class
-GAIN_PER_CHANGE = 0.15  # most changes near the boundary trade one mistake for another
+GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
+RESTLESS, RESTLESS_FROM = 0.11, 220  # so much change, after so many labels, smells of coin flips
 
 LEAST_FOUND = 5
 WINDOW = 100
@@ -22,7 +23,8 @@ WINDOW = 100
 class Outlook:
     verdict: Verdict
     has_signal: bool
-    gain_next_100: float | None = None
+    gain_next_100: float | None = None  # if there is a signal
+    needs_checks: bool = False
 
 
 def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -> Outlook:
@@ -35,11 +37,11 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
         return Outlook("one_class", signal)
     if failed:
         return Outlook("no_signal", signal)
-    if not (now and signal and now.chosen >= LEAST_CHOSEN):
+    if not (now and now.chosen >= LEAST_CHOSEN):
         return Outlook("too_early", signal)
     rarer = min(now.predicted_positive, 1 - now.predicted_positive)
     if not rarer:
-        return Outlook("one_class", signal)
+        return Outlook("one_class", signal, needs_checks=not signal and now.chosen >= RESTLESS_FROM)
 
     # An audit's readings come between the others, and add no chosen label.
     lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-2:]
@@ -52,9 +54,11 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
     real_change = change * math.sqrt(200 / now.chosen)
     room = doublings(3 * now.chosen) / 2
     settled = room * real_change < SETTLED and room * change < OF_RARER_CLASS * rarer
-    return Outlook(
-        "settled" if settled else "improving", signal, GAIN_PER_CHANGE * real_change * doublings(100)
-    )
+    gain = GAIN_PER_CHANGE * real_change * doublings(100)
+    if signal:
+        return Outlook("settled" if settled else "improving", signal, gain)
+    restless = change > RESTLESS and now.chosen >= RESTLESS_FROM
+    return Outlook("too_early", signal, gain, needs_checks=settled or restless)
 
 
 @dataclass(frozen=True, slots=True)

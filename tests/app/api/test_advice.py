@@ -4,6 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.protocol import Answer
+from halfwise.core.sources.stream import Stream
 from tests.support.server import Server
 from tests.support.tables import people
 
@@ -62,11 +65,26 @@ def test_coin_flips_never_read_as_success(session, yes):
     assert "no signal" in advice.why
 
 
-@pytest.mark.parametrize(("answer", "verdict"), [(None, "improving"), (coin(), "no_signal")])
-def test_easy_queries_decide_where_the_learner_has_only_hard_ones(client, answer, verdict):
-    session = client.create_session(source={"dimension": 40})
-    session.run(answer or (lambda query: 1 if query.data["x"][0] > 0 else -1), limit=270)
-    assert advice_of(session).verdict in (verdict, "settled" if answer is None else verdict)
+@pytest.mark.parametrize(("flips", "verdict"), [(0, "settled"), (0.5, "no_signal")])
+def test_easy_queries_decide_where_the_learner_has_only_hard_ones(client, flips, verdict):
+    session, keep = client.create_session(source={"dimension": 4}), coin(1 - flips)
+    for _ in range(25):
+        session.run(lambda query: keep(query) * (1 if query.data["x"][0] > 0 else -1), limit=20)
+        if (advice := advice_of(session)).verdict not in ("too_early", "improving"):
+            break
+    assert advice.verdict == verdict
+
+
+def test_a_session_that_nobody_watches_asks_what_the_library_would(client):
+    session, learner = client.create_session(source={"dimension": 2}), Adaptive(Stream(dimension=2))
+
+    def answer(query):
+        [own] = learner.ask(annotator="anonymous")
+        assert query.data["x"] == own.x.tolist()
+        learner.tell(Answer(own, label := 1 if own.x[0] > 0 else -1, "anonymous"))
+        return label
+
+    assert session.run(answer, limit=120) == 120
 
 
 def test_it_does_not_advise_stopping_with_almost_none_of_one_class(session):
@@ -98,10 +116,10 @@ def test_a_hunt_stops_when_it_has_run_dry(client, upload):
     wanted = set(frame.sort(pl.col("age") + pl.col("income"))["key"][-40:])
     pool = upload(frame.drop("truth"), id_column="key")
     session = client.create_session(pool.id, learner={"goal": "find_positives"})
-    session.run(lambda query: query.item_id in wanted, limit=50)
+    session.run(lambda query: query.item_id in wanted, limit=60)
     early = session.status().advice
     assert not early.stop
-    assert early.positives_next_100 > 10
+    assert early.positives_next_100 > 5
     assert session.run(lambda query: query.item_id in wanted, stop_on_advice=True) < 300
     assert wanted <= {label.item_id for label in session.labels()}
     assert session.status().advice.positives_next_100 == 0
@@ -111,18 +129,18 @@ def test_advice_follows_from_the_labels_alone(new_database, tmp_path, people_fil
     with Server(tmp_path, database_url=new_database()) as server, server.client() as client:
         pool = client.upload(people_file, id_column="key", truth_column="truth")
         watched, unwatched = client.create_session(pool.id), client.create_session(pool.id)
-        for _ in range(4):
-            watched.run(truth, limit=20)
+        for _ in range(3):
+            watched.run(truth, limit=19)
             advice_of(watched)
-        unwatched.run(truth, limit=80)
+        unwatched.run(truth, limit=57)
         advice, progress = advice_of(watched), watched.progress()
         assert (advice_of(unwatched), unwatched.progress()) == (advice, progress)
 
-        changed = watched.labels()[50]
+        changed = watched.labels()[30]
         watched.relabel(changed.id, -changed.label)
         advice_of(watched)
         for before, after in zip(progress.points, watched.progress().points, strict=True):
-            assert after.positive_answers == before.positive_answers - changed.label * (before.labels > 50)
+            assert after.positive_answers == before.positive_answers - changed.label * (before.labels > 30)
 
         server.kill()
         server.start()

@@ -36,6 +36,15 @@ def test_verdicts(now, agreed, verdict):
     assert outlook([now], agreed, math.inf).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("labels", "changed", "needed"),
+    [(160, 0.01, True), (160, 0.15, False), (320, 0.06, False), (320, 0.15, True)],
+)
+def test_checks_are_called_for_before_a_stop_and_by_a_restless_model(labels, changed, needed):
+    assert outlook([reading(labels, changed=changed, foresight=Foresight())], [], 5000).needs_checks == needed
+    assert not outlook([reading(labels, changed=changed)], [], 5000).needs_checks
+
+
 def test_a_pool_that_is_nearly_used_up_has_little_left_to_give():
     plenty, few = (outlook([reading(changed=0.08)], [], items) for items in (5000, 180))
     assert few.verdict == "settled"
@@ -56,10 +65,10 @@ def test_coin_flips_seldom_pass_the_checks(yes):
     assert np.mean([*map(checks.failed, agreed)]) >= 0.98
 
 
-def test_checks_start_late_and_end_once_they_are_passed():
-    assert checks.owed(checks.FIRST_AT, []) == 0
-    assert checks.owed(checks.FIRST_AT + 1, []) == 1
-    assert checks.owed(checks.FIRST_AT + 1, [], pending=1) == 0
+def test_checks_wait_for_their_start_and_end_once_they_are_passed():
+    assert checks.owed(-1, []) == 0
+    assert checks.owed(0, []) == 1
+    assert checks.owed(0, [], pending=1) == 0
     assert checks.owed(10**6, [True] * 9) == 0
     assert checks.owed(10**6, [False] * checks.MOST) == 0
 
