@@ -1,5 +1,7 @@
 import time
+from collections import Counter
 from contextlib import closing
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import polars as pl
@@ -198,3 +200,54 @@ def test_only_free_items_are_renewed(client, pool):
     assert session.renew(ids) == []
     with pytest.raises(Conflict):
         session.skip(ids[0], annotator="bob")
+
+
+def test_an_audit_is_answered_through_the_bridge(site, start, client, pool, truth):
+    session = client.create_session(pool.id, budget=6)
+    bridge = start(session)
+
+    def work():
+        while turns := [
+            (each, task) for each in (site.ann, site.owner) if (task := each.next(bridge.project.id))
+        ]:
+            for person, task in turns:
+                person.answer(task, truth(SimpleNamespace(item_id=item(task))))
+            bridge.step()
+
+    work()
+    session.begin_audit(20, answers_per_item=2)
+    bridge.step()
+    work()
+    assert Counter(label.purpose for label in session.labels())["audit"] >= 36  # Some rows were seen before.
+    assert session.status().open_queries == 0
+
+
+def test_the_labels_of_a_deleted_account_stay(site, start, session):
+    if not site.stand_in:
+        pytest.skip("The other tests need both users")
+    project = start(session).project.id
+    annotation = site.ann.answer(site.ann.next(project), 1)
+    start(session)
+    site.stand_in.change(annotation, {"completed_by": None})
+    start(session)
+    assert [label.annotator for label in session.labels()] == [site.ann.name]
+
+
+def test_an_outage_is_waited_out(site, start, session, monkeypatch):
+    if not site.stand_in:
+        pytest.skip("Only the stand-in loses replies")
+    bridge, waits = start(session), []
+    site.ann.answer(site.ann.next(bridge.project.id), 1)
+    monkeypatch.setattr(site.stand_in, "loses_reply", lambda method, path: len(waits) < 2)
+
+    def sleep(seconds):
+        waits.append(seconds)
+        if len(waits) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(
+        "halfwise.app.bridge.bridge.time", SimpleNamespace(sleep=sleep, monotonic=time.monotonic)
+    )
+    with pytest.raises(KeyboardInterrupt):
+        bridge.run(1)
+    assert (waits, len(session.labels())) == ([2, 4, 1], 1)
