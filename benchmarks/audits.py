@@ -28,7 +28,7 @@ from halfwise.core.quality.chances import held_out_chances
 from halfwise.core.quality.true_labels import Answers
 from halfwise.core.sources.pool import Pool
 
-SIZE, LABELS, BATCH, FLIPS, TEST_ROWS = 200, 100, 20, 0.15, 8000
+SIZE, BATCH, FLIPS, TEST_ROWS = 200, 20, 0.15, 6000
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,15 @@ class Scenario:
     names: Sequence[str]
     pool_rows: int
     rare: float = 0.0  # the share to which positives are thinned
+    labels: Sequence[int] = (100,)  # taken in turn
 
 
 # A test on a few hundred rows is itself about as uncertain as an audit, so the two small tables are left out
 # wherever there is a choice.
 LARGE = [name for name in tables.TEN if name not in ("german_credit", "optdigits_3_vs_8")]
 SCENARIOS = {
-    "ten tables": Scenario(tables.TEN, 2000),
-    "small pool": Scenario(LARGE, 300),
+    "ten tables": Scenario(tables.TEN, 1500),
+    "small pool": Scenario(LARGE, 300, labels=(60, 100, 100, 100, 240)),
     "rare class": Scenario(["adult", "magic", "mammography", "phishing"], 1500, rare=0.03),
 }
 
@@ -70,7 +71,7 @@ def simulate(scenario: Scenario, name: str, seed: int, flips: float) -> dict[str
     pool = Pool(table.source.x[items], table.source.kinds)
     said = truth[rows[first_row]] * np.where(rng.random(len(items)) < flips, -1, 1)
     learner, answers = Adaptive(pool, seed=seed), []
-    for _ in range(LABELS // BATCH):
+    for _ in range(scenario.labels[seed % len(scenario.labels)] // BATCH):
         answers += (new := [Answer(query, int(said[query.item])) for query in learner.ask(BATCH)])
         learner.tell(*new)
     held_out = held_out_chances(learner, partial(Adaptive, pool), pool, answers)

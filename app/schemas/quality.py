@@ -19,7 +19,7 @@ class Advice(Reply):
     labels: int = 0
     """How many labels it rests on. It is renewed each time they grow by a fifth."""
     gain_next_100: float | None = None
-    """The accuracy that 100 more labels would probably add: 0.004 is 0.4 points. A forecast, and rough."""
+    """A rough forecast of the accuracy that 100 more sound labels would add: 0.004 is 0.4 points."""
     positives_next_100: float | None = None
     """Under the goal `find_positives`, how many of the next 100 items would probably be positive."""
 

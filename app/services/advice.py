@@ -11,7 +11,7 @@ from halfwise.app.services.progress import PATIENCE_SECONDS, trail_of
 from halfwise.app.services.standing import end_of_learning
 from halfwise.app.services.workspace import Workspace
 from halfwise.core.quality.readings import Reading
-from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, Outlook, hunt, outlook
+from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, RESTLESS, Outlook, hunt, outlook
 from halfwise.core.quality.terms import Verdict
 
 _FRESH = 0.7  # While readings are due, an older one serves if it has seen this share of their labels.
@@ -25,7 +25,7 @@ _NO_SIGNAL = (
     "The answers carry no signal that it can find: the model foresees them no better than chance. Check that "
     "the question is clear, and that the columns hold what it takes to answer it."
 )
-_NO_SIGNAL_YET = "It has found no signal in the answers so far, which is common: it asks the hardest items."
+_NO_SIGNAL_YET = "So far the answers carry no signal that it can find."
 
 
 def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
@@ -49,7 +49,7 @@ def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
     if labels < due * (1 if end else _FRESH):
         return _advice("pending", "The advice is being worked out. Look again shortly.")
     if found.verdict == "one_class" and (found.has_signal or not end):
-        return _advice("one_class", _one_class(readings[-1], live.classes), labels)
+        return _advice("one_class", _one_class(found, readings[-1], live.classes), labels)
     if end and found.has_signal:
         return _advice("exhausted", f"{end} {_AUDIT}", labels)
     if end and labels < _TO_TELL:
@@ -69,14 +69,13 @@ def _advice(verdict: Verdict, why: str, labels: int = 0, **forecasts: float | No
     return Advice(stop=stop, why=why, verdict=verdict, labels=labels, **forecasts)
 
 
-def _one_class(now: Reading, classes: tuple[str, str]) -> str:
-    if now.rarer_answers >= LEAST_OF_EACH:
-        return f"The model calls almost nothing “{classes[now.predicted_positive < 0.5]}” yet. {_SEARCH}"
-    rarer = classes[now.rarer_answers == now.positive_answers]
-    return (
-        f"“{rarer}” is the answer in {now.rarer_answers} of the first {now.labels:,} labels, too few to learn "
-        f"that class or to judge by. {_SEARCH}"
-    )
+def _one_class(found: Outlook, now: Reading, classes: tuple[str, str]) -> str:
+    if now.rarer_answers < LEAST_OF_EACH:
+        rarer = classes[now.rarer_answers == now.positive_answers]
+        count = f"{now.rarer_answers} of the first {now.labels:,} answers"
+        return f"There is too little of “{rarer}” to learn it or to judge by: {count}. {_SEARCH}"
+    blind = f"The model calls almost nothing “{classes[now.predicted_positive < 0.5]}”. {_SEARCH}"
+    return blind if found.has_signal else f"{_NO_SIGNAL_YET} {blind}"
 
 
 def _forecast(found: Outlook, now: Reading) -> str:
@@ -85,13 +84,18 @@ def _forecast(found: Outlook, now: Reading) -> str:
     changed = f"The later half of the answers changed {now.changed:.1%} of the predictions."
     forecast = f"next 100 labels would probably add {amount} points of accuracy"
     if found.verdict == "settled":
-        fourfold = "four times as many as now less than 1 point"
+        fourfold = f"the next {3 * now.chosen:,} less than 1 point"
         return f"You can stop. {changed} The {forecast}, and {fourfold}. {_AUDIT}"
     if found.has_signal:
         return f"Keep going. {changed} The {forecast}."
+    doubt = (
+        f"{_NO_SIGNAL_YET} That is common early on, since it asks the hardest items."
+        if (now.changed or 0) > RESTLESS
+        else "It asks the hardest items, so it cannot yet tell the answers from chance."
+    )
     if found.needs_checks:
-        return f"Keep going. {_NO_SIGNAL_YET} A few easy ones among the next queries will decide."
-    return f"Keep going. {_NO_SIGNAL_YET} If the answers are sound, the {forecast}."
+        return f"Keep going. {doubt} A few easy items among the next queries will decide."
+    return f"Keep going. {doubt} If they are sound, the {forecast}."
 
 
 def _on_hunt(labels: Sequence[Entry], positive: str, end: str | None) -> Advice:

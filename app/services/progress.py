@@ -50,8 +50,8 @@ def progress_of(here: Workspace, session_id: str, patience: float = PATIENCE_SEC
         return Progress(points=[], complete=False)
     points = [
         ProgressPoint.model_validate(reading, from_attributes=True)
-        for reading in trail.readings
-        if reading.changed is not None
+        for before, reading in pairwise(trail.readings)
+        if reading.changed is not None and reading.chosen > before.chosen
     ]
     return Progress(
         points=points, complete=trail.due <= max((one.labels for one in trail.readings), default=0)

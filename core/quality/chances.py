@@ -12,6 +12,8 @@ from halfwise.core.models.protocol import Model
 from halfwise.core.sources.pool import Pool
 
 FOLDS = 10
+MOSTLY_LABELLED = 0.4
+QUICK_TO_REFIT = 1000  # answers
 
 
 def chances(model: Model, x: Features | Floats) -> Floats:
@@ -25,15 +27,20 @@ def chances(model: Model, x: Features | Floats) -> Floats:
 def held_out_chances(
     learner: Learner, new_learner: Callable[[], Learner], pool: Pool, answers: Sequence[Answer]
 ) -> dict[int, float]:
-    """By labelled item. `learner` has been told the `answers`."""
-    if isinstance(learner, Adaptive):
+    """By labelled item. `learner` has been told the `answers`.
+
+    The adaptive learner has them at hand, but its kernel was fitted to every answer, so they flatter it a
+    little. Where labelled items are much of the pool that would show, and folds are fitted afresh.
+    """
+    items, found = np.unique(np.array([answer.query.item for answer in answers])), {}
+    worth_folds = len(items) > MOSTLY_LABELLED * len(pool) and len(answers) <= QUICK_TO_REFIT
+    if isinstance(learner, Adaptive) and not worth_folds:
         opinions = learner.opinions()
         return dict(zip(opinions.items.tolist(), opinions.predicted.tolist(), strict=True))
-    items, found = np.unique(np.array([answer.query.item for answer in answers])), {}
     for fold in (items[first::FOLDS] for first in range(min(FOLDS, len(items)))):
         left_out, other = set(fold.tolist()), new_learner()
         if rest := [answer for answer in answers if answer.query.item not in left_out]:
             other.tell(*rest)
-            guesses = chances(other.model(), pool.x[np.concatenate([fold, pool.sample(500)])])
+            guesses = chances(other.model(), pool.x[np.concatenate([fold, pool.sample(200)])])
             found |= dict(zip(fold.tolist(), guesses.tolist(), strict=False))
     return found

@@ -51,11 +51,13 @@ def estimate(drawn: Drawn, truth: Labels, rng: np.random.Generator) -> Figures:
     weights = drawn.strata / drawn.strata.sum() / np.bincount(drawn.stratum)
     # The pool is itself a sample of the rows to come, so the strata's shares are uncertain too.
     shares = rng.dirichlet(drawn.strata, DRAWS)
-    worst, best = (
-        _bootstrap(_counts(drawn, np.where(truth, truth, side * drawn.predicted)), shares, rng)
-        for side in (-1, 1)
-    )
-    known = _counts(drawn, truth).mean(axis=0)
+    counts = _counts(drawn, truth)
+    if truth.all():
+        worst = best = _bootstrap(counts, shares, rng)
+    else:
+        filled = (np.where(truth, truth, side * drawn.predicted) for side in (-1, 1))
+        worst, best = (_bootstrap(_counts(drawn, labels), shares, rng) for labels in filled)
+    known = counts.mean(axis=0)
     table = drawn.strata / np.maximum(known.sum(axis=1), 1e-9) @ known
 
     def imagined(*predicted: int) -> Floats:

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 Verdict: TypeAlias = Literal[
     "pending",  # the pool or the advice is still being prepared
-    "too_early",
+    "too_early",  # too few answers, or they have not been told from chance yet
     "one_class",  # almost none of one class has been seen
     "no_signal",  # the answers cannot be told from chance
     "improving",

@@ -92,7 +92,7 @@ def test_it_does_not_advise_stopping_with_almost_none_of_one_class(session):
     session.run(lambda query: next(answers), limit=160)
     advice = advice_of(session)
     assert (advice.stop, advice.verdict) == (False, "one_class")
-    assert " 2 of the first 160 " in advice.why
+    assert ": 2 of the first 160 " in advice.why
 
 
 @pytest.mark.parametrize(("answer", "verdict"), [(None, "exhausted"), (coin(), "no_signal")])
