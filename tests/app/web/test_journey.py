@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import halfwise
 from halfwise.core.errors import NotFound
-from tests.app.web.steps import answers, button, drop, look, panel, press, session_of, settle
+from tests.app.web.steps import answers, button, check_access, drop, look, panel, press, session_of, settle
 from tests.support.server import Server
 from tests.support.tables import people
 
@@ -146,6 +146,7 @@ def test_an_audit_from_its_start_to_its_figures(visit, session, truth):
     figure = page.locator(".figures > div", has_text="Accuracy")
     expect(figure).to_contain_text(f"{accuracy.low:.1%} to")
     expect(panel(page, "Audit")).to_contain_text("trusted labels")
+    check_access(page)
 
 
 def test_exports_and_deleting_and_restoring(visit, client, session, truth, tmp_path):
@@ -205,4 +206,5 @@ def test_the_owner_signs_in_and_a_colleague_gets_only_the_card(visit, people_fil
         look(guest)
         guest.keyboard.press("ArrowLeft")
         expect(guest.get_by_role("alert")).to_contain_text("revoked")
+        check_access(guest)
         assert len(session.labels()) == 1

@@ -1,9 +1,11 @@
 // Buttons, forms and dialogs that talk to the server.
 import { isSingle } from "../lib/presses.js";
+import { address } from "../lib/route.js";
 import { Store, useStore } from "../lib/store.js";
 import { html, useId, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 
 const failure = new Store({ message: null });
+address.subscribe(() => failure.set({ message: null }));
 
 /** `[run, busy]`. It does one piece of work at a time, and shows why that failed. */
 export function useWork(showError = (message) => failure.set({ message })) {
