@@ -18,7 +18,9 @@ from halfwise.core.errors import InvalidInput
 from halfwise.core.sources.pool import FeatureKind
 
 MOST_CHARACTERS = 20_000  # of a document; the rest is shown and searched, but gives no features
-_TOKEN = rf"[{UNSPACED}]|[\w--{UNSPACED}]+|[^\w\s]"
+# Words and telling signs such as ! and £. The plain marks of a sentence only blur the topics.
+_TOKEN = rf"""[{UNSPACED}]|[\w--{UNSPACED}]+|[^\w\s.,;:()\[\]'"/\-–’]"""
+_STEM = 6  # letters; a cut that joins the forms of a word in any language
 
 
 def documents(frame: pl.DataFrame, columns: Sequence[Column]) -> pl.Series:
@@ -55,19 +57,20 @@ class Words:
         idf = (np.log((1 + len(texts)) / (1 + counts["len"].to_numpy())) + 1).astype(np.float32)
         matrix = _tf_idf(texts, counts["term"], idf)
         directions = randomized_svd(matrix, min(cls.FEATURES, *matrix.shape), n_iter=3, random_state=0)[2]
-        # Rounded as it will be stored.
-        return cls(
-            columns, counts["term"], idf, directions.T.astype(np.float16).astype(np.float32, order="C")
-        )
+        # Beside an embedding, whose variance is about 0.8, words count the more the longer the texts are.
+        variance = np.clip(np.sqrt(matrix.nnz / len(texts)) / 10, 0.4, 1.6)
+        # Rows keep their lengths: a short one says that these directions know little about its text.
+        directions *= np.sqrt(variance / max((matrix @ directions.T).var(axis=0).sum(), 0.01))
+        as_stored = directions.T.astype(np.float16).astype(np.float32, order="C")
+        return cls(columns, counts["term"], idf, as_stored)
 
     @property
     def kinds(self) -> list[FeatureKind]:
         return ["embedding"] * len(self.directions.T)
 
     def apply(self, frame: pl.DataFrame, first_row: int) -> Features:
-        reduced = _tf_idf(documents(frame, self.columns), self.terms, self.idf) @ self.directions
-        unit: Features = reduced / np.maximum(np.linalg.norm(reduced, axis=1, keepdims=True), 1e-3)
-        return unit
+        reduced: Features = _tf_idf(documents(frame, self.columns), self.terms, self.idf) @ self.directions
+        return reduced
 
     def name_weights(self, weights: Floats, *, per_unit: bool) -> dict[str, float]:
         """The 50 terms that count most."""
@@ -89,10 +92,17 @@ class Words:
 
 
 def _terms(texts: pl.Series) -> pl.DataFrame:
-    """A row for each word, sign and pair of neighbours in each text."""
+    """A row for each stem, sign and pair of neighbours in each text."""
     tokens = texts.str.to_lowercase().str.replace_all("\0", " ").str.extract_all(_TOKEN)
     words = pl.DataFrame({"term": tokens}).with_row_index("row").explode("term").drop_nulls()
-    words = words.with_columns(pl.col("term").str.head(30))
+    term = pl.col("term").str.head(30)
+    words = words.with_columns(
+        pl.when(term.str.contains(r"^\d{5,}$"))
+        .then(term.str.replace_all(r"\d", "0"))  # that there is a telephone number tells more than which
+        .when(term.str.contains(r"[\d_]"))
+        .then(term)
+        .otherwise(term.str.head(_STEM))
+    )
     pairs = words.with_columns(pl.col("term") + " " + pl.col("term").shift(-1))
     return pl.concat([words, pairs.filter(pl.col("row") == pl.col("row").shift(-1))])
 

@@ -42,6 +42,7 @@ def read_delimited(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
         head = file.read(2**20) + read_line(file)
         if head.count("\0") > len(head) / 20 + 1:
             raise InvalidInput("The file is not text. Give CSV, xlsx, Parquet, JSON Lines, .npy or libsvm.")
+        _check_width(head, reading)
         separator = reading.options.separator or _find_separator(head)
         parser = _Parser(separator, reading.options.quotes, _is_padded(head, separator))
         layout = find_layout(parser.head(head), reading)
@@ -60,6 +61,13 @@ def read_delimited(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
                     f"One starts with {quoted(cell)}."
                 )
             yield frame
+
+
+def _check_width(head: str, reading: Reading) -> None:
+    """Finding the layout of far too many columns would take seconds."""
+    first = head.partition("\n")[0]
+    if '"' not in first and " " not in first:  # else it may be one long text
+        reading.limits.check_shape(0, max(map(first.count, reading.options.separator or ",;\t|")))
 
 
 def _lines(file: TextIO) -> Iterator[str]:
