@@ -26,24 +26,39 @@ class Kernel:
     smooth: float  # the RBF's variance
     metric: Floats  # weighs the squared distance along each of the leading features
 
-    def __call__(self, a: Floats, b: Floats) -> Floats:
-        covariance: Floats = a @ (b * self.variances).T + self.constant
-        if self.smooth:
-            covariance += self.smooth * self.closeness(a, b)
+    def __call__(self, a: Rows, b: Rows) -> Rows:
+        covariance: Rows = a @ (b * self.variances.astype(a.dtype)).T
+        covariance += self._curved(self.closeness(a, b)) if self.smooth else self.constant
         return covariance
+
+    def among(self, rows: Floats) -> tuple[Floats, Features | None]:
+        """The rows' covariance, and their `closeness` if there is an RBF."""
+        scaled = rows * np.sqrt(self.variances)
+        covariance: Floats = scaled @ scaled.T
+        closeness = self.closeness(rows, rows) if self.smooth else None
+        covariance += self.constant if closeness is None else self._curved(closeness)
+        return covariance, closeness
+
+    def _curved(self, closeness: Features) -> Features:
+        curved = closeness * np.float32(self.smooth)
+        curved += np.float32(self.constant)
+        return curved
 
     def diagonal(self, rows: Floats) -> Floats:
         return rows**2 @ self.variances + self.constant + self.smooth
 
-    def closeness(self, a: Rows, b: Rows) -> Rows:
-        """The RBF, from 0 to 1."""
-        stretch = np.sqrt(2 * self.metric).astype(a.dtype)
-        a, b = a[:, : len(stretch)] * stretch, b[:, : len(stretch)] * stretch
-        exponent: Rows = a @ b.T
-        exponent -= np.einsum("ij,ij->i", a, a)[:, None] / 2
-        exponent -= np.einsum("ij,ij->i", b, b) / 2
+    def closeness(self, a: Rows, b: Rows) -> Features:
+        """The RBF, from 0 to 1. Single precision and one product for the whole exponent make it quick."""
+        exponent = self._lifted(a, 0) @ self._lifted(b, 1).T
         np.exp(exponent, out=exponent)
         return exponent
+
+    def _lifted(self, rows: Rows, side: int) -> Features:
+        width = len(self.metric)
+        lifted = np.ones((len(rows), width + 2), np.float32)
+        stretched = np.multiply(rows[:, :width], np.sqrt(2 * self.metric).astype(np.float32), lifted[:, 2:])
+        lifted[:, side] = np.einsum("ij,ij->i", stretched, stretched) / -2
+        return lifted
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {name: np.asarray(value) for name, value in vars(self).items()}
@@ -71,7 +86,7 @@ class Posterior:
         slopes, bias = self.linear_part
         mean: Rows = rows @ slopes.astype(rows.dtype) + bias
         if self.kernel.smooth:
-            closeness = self.kernel.closeness(rows, self.basis.astype(rows.dtype))
+            closeness = self.kernel.closeness(rows, self.basis.astype(rows.dtype, copy=False))
             mean += closeness @ (self.kernel.smooth * self.weights).astype(rows.dtype)
         return mean
 

@@ -9,7 +9,7 @@ import numpy as np
 from halfwise.core.arrays import Floats
 from halfwise.core.learners.adaptive.kernels import Joint, observe
 from halfwise.core.learners.adaptive.refit import Fit
-from halfwise.core.learners.adaptive.solvers import choose_basis, solver_for
+from halfwise.core.learners.adaptive.solvers import Solver, solver_for
 from halfwise.core.learners.adaptive.votes import Key, Tally, Vote, evidence_of
 from halfwise.core.models.gaussian_process import Posterior
 
@@ -19,8 +19,7 @@ NO_SITE = (0.0, 0.0, 0.0)
 @dataclass(frozen=True, eq=False)
 class Belief:
     fit: Fit
-    fitted: int  # how many votes the fit saw
-    count: int  # how many this belief has seen
+    count: int  # of the votes that it has seen
     posterior: Posterior
     projector: Floats | None  # as in `Solver`
     sites: dict[Key, tuple[float, float, float]]  # precision, shift and evidence
@@ -29,21 +28,19 @@ class Belief:
     @classmethod
     def without_votes(cls, fit: Fit) -> Self:
         nothing = np.zeros((0, len(fit.kernel.variances)))
-        return cls(fit, 0, 0, Posterior(fit.kernel, nothing, np.zeros(0), np.zeros((0, 0))), None, {}, {})
+        return cls(fit, 0, Posterior(fit.kernel, nothing, np.zeros(0), np.zeros((0, 0))), None, {}, {})
 
     @classmethod
-    def of(cls, fit: Fit, tally: Tally, rows: Floats) -> Self:
-        solver = solver_for(fit.kernel, rows, choose_basis(fit.kernel, rows))
+    def of(cls, fit: Fit, tally: Tally, rows: Floats, solver: Solver | None) -> Self:
+        solver = solver or solver_for(fit.kernel, rows)
         posterior = solver.solve(fit.precision, fit.shift).posterior
         sites = zip(
             fit.precision.tolist(), fit.shift.tolist(), tally.weigh(fit.flips)[1].tolist(), strict=True
         )
         annotators = {name: number for number, name in enumerate(tally.names)}
-        count = len(tally.item)
         return cls(
             fit,
-            count,
-            count,
+            fit.count,
             posterior,
             solver.projector,
             dict(zip(tally.keys, sites, strict=True)),
@@ -59,7 +56,7 @@ class Belief:
         k = kernel(rows, self.posterior.basis)
         blur = np.full(len(rows), self.fit.softness**2)
         if self.projector is None:
-            prior = kernel(rows, rows)
+            prior = kernel.among(rows)[0]
         else:
             prior = k @ self.projector @ k.T
             blur += np.maximum(kernel.diagonal(rows) - prior.diagonal(), 0)

@@ -10,6 +10,7 @@ import numpy as np
 from halfwise.core.arrays import Features, Floats
 from halfwise.core.errors import InvalidInput
 from halfwise.core.features.expansion import Expansion
+from halfwise.core.learners.adaptive.prior import PoolPrior, Prior, StreamPrior
 from halfwise.core.learners.adaptive.votes import Key
 from halfwise.core.learners.protocol import Query
 from halfwise.core.models.gaussian_process import Posterior
@@ -24,6 +25,9 @@ SCAN_CELLS = 1_500_000  # and the most numbers
 class Items(Protocol):
     @property
     def expansion(self) -> Expansion: ...
+
+    @property
+    def prior(self) -> Prior: ...
 
     def key(self, query: Query) -> Key:
         """`InvalidInput` if the query is not from this source."""
@@ -57,6 +61,7 @@ class PoolItems:
                 expansion = Expansion.fit(np.asarray(pool.x[sample]), pool.kinds, linear=linear)
                 known[linear] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
             self.expansion, self._expanded = known[linear]
+        self.prior = PoolPrior(self.expansion, linear=linear)
 
     def key(self, query: Query) -> int:
         if query.item is None or not 0 <= query.item < len(self._x):
@@ -84,6 +89,7 @@ class StreamItems:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self.expansion = Expansion.identity(stream.dimension)
+        self.prior = StreamPrior(stream.dimension)
 
     def key(self, query: Query) -> bytes:
         dimension = self._stream.dimension

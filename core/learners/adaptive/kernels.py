@@ -18,7 +18,7 @@ from halfwise.core.arrays import Floats, Indices
 CERTAIN = 1e6  # the evidence of a trusted answer
 LEAST_SLACK = 1e-3  # even a true label can lie where no smooth boundary can follow it
 LEAST_PRECISION = 1e-4
-BATCH_CAUTION = 1.0
+FOCUS = 2.0  # see `worth`
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -151,18 +151,19 @@ def expect(joint: Joint, j: int, flips: tuple[float, float], slack: float) -> No
 def worth(
     joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: tuple[float, float], slack: float
 ) -> Floats:
-    """For each wanted item, by how much a vote on it is expected to lower the pool's Brier score.
+    """For each wanted item, by how much a vote on it is expected to lower the variance near the boundary.
 
-    Item i stands for `stands_for[i]` items of the pool.
+    Item i stands for `stands_for[i]` items of the pool. A `FOCUS` of 1 would follow the Brier score, and
+    more suits the error rate. Doubtful items get a bonus, since they also teach the prior and the rates.
     """
     size = len(stands_for)
-    total = np.zeros(size)
+    total, spreads = np.zeros(size), np.empty(size)
     for i in range(size):
-        spread = max(joint.covariance[i, i], 0.0) + joint.blur[i]
-        weight = stands_for[i] * math.exp(-(joint.mean[i] ** 2) / spread) / spread
+        spread = spreads[i] = max(joint.covariance[i, i], 0.0) + joint.blur[i]
+        weight = stands_for[i] * math.exp(-FOCUS * joint.mean[i] ** 2 / spread) / spread
         row = joint.covariance[i]
         for j in range(size):
             total[j] += weight * row[j] * row[j]
     for j in range(size):
-        total[j] *= forecast(joint, j, flips, slack)[1] if wanted[j] else 0.0
+        total[j] *= math.sqrt(spreads[j]) * forecast(joint, j, flips, slack)[1] if wanted[j] else 0.0
     return total

@@ -20,7 +20,7 @@ from halfwise.core.models.gaussian_process import GaussianProcess
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "adaptive 2"
+VERSION = "adaptive 3"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
 EACH_CLASS = 3  # answers of each class that end the first phase
@@ -61,9 +61,10 @@ class Adaptive:
         self._forget()
 
     def _forget(self) -> None:
-        self._history = History(self._items, self._settings.features, self._background)
+        self._history = History(self._items, self._background)
         self._answered: defaultdict[str, set[Key]] = defaultdict(set)
         self._votes_on: Counter[Key] = Counter()
+        self._settled: set[Key] = set()  # the items that need no further opinion
         self._positives = 0
         self._working: tuple[bool, WorkingSet] | None = None
         self._hindsight: Hindsight | None = None
@@ -78,11 +79,11 @@ class Adaptive:
     ) -> list[Query]:
         out = [self._items.key(query) for query in pending]
         held = {*out, *map(self._items.key, skipped)}
-        answered = self._answered.get(annotator, set())
-        team = isinstance(self._items, PoolItems) and len(answered) < len(self._votes_on)
+        answered, settled = self._answered.get(annotator, set()), self._settled
+        team = isinstance(self._items, PoolItems) and len(self._answered) > bool(answered)
 
         def is_open(key: Key) -> bool:
-            return key not in held and key not in answered and self._votes_on[key] < MOST_VOTES
+            return key not in held and key not in answered and key not in settled
 
         working = self._usual_working_set(team)
         votes = self._history.votes[working.belief.count :]
@@ -136,8 +137,11 @@ class Adaptive:
 
     def _add(self, vote: Vote) -> None:
         self._history.add(vote)
-        self._answered[vote.annotator].add(vote.key)
-        self._votes_on[vote.key] += MOST_VOTES if vote.trusted or vote.imported else 1
+        self._votes_on[vote.key] += 1
+        if vote.trusted or vote.imported or self._votes_on[vote.key] >= MOST_VOTES:
+            self._settled.add(vote.key)
+        if not vote.imported:
+            self._answered[vote.annotator].add(vote.key)
         self._positives += vote.yes
         self._hindsight = None
 
@@ -168,7 +172,8 @@ class Adaptive:
         return self._hindsight
 
     def snapshot(self) -> State:
-        votes, names = self._history.votes, list(self._answered)
+        votes = self._history.votes
+        names = sorted({vote.annotator for vote in votes})
         numbers = {name: number for number, name in enumerate(names)}
         queries = [self._items.query(vote.key) for vote in votes]
         return {

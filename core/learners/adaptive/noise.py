@@ -14,14 +14,13 @@ from halfwise.core.learners.adaptive.kernels import LEAST_SLACK
 from halfwise.core.learners.adaptive.votes import Tally
 
 USUAL_FLIPS = 0.2
-EQUAL_RATES = 0.8  # the prior chance that someone errs equally on both classes
+EQUAL_RATES = 0.85  # the prior chance that someone errs equally on both classes
 RATE_GAP = 0.2  # else the spread of the difference
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
 RATE_SHAPE = (1.0, 4.0)
-LEAST_NOISE = 0.25
-USUAL_SOFTNESS = 0.15
-SOFTNESS_SPREAD = 0.3
+CAUTION = 100
+LEAST_NOISE = 0.26  # see `slack_for`
 BINS = 40
 
 
@@ -83,6 +82,15 @@ def rate_beliefs(tally: Tally, log_odds: Floats, flips: Floats, grid: RateGrid) 
     return _shares(likelihood * (STRANGERS * grid.prior + teammates))
 
 
+def upside_down(tally: Tally, flips: Floats) -> bool:
+    """Whether most people, with most of the votes, seem to invert. Then it is the model that does.
+
+    The votes fit a model and its mirror image equally well, unless some are trusted.
+    """
+    inverts = flips[:-1].mean(axis=1) > 0.5
+    return bool(min(inverts.mean(), inverts[tally.annotator].mean()) > 0.5 and not tally.trusted.any())
+
+
 def slack_for(tally: Tally, flips: Floats) -> float:
     """The chance of a stray item that brings the votes' mean flip rate up to `LEAST_NOISE`.
 
@@ -91,14 +99,22 @@ def slack_for(tally: Tally, flips: Floats) -> float:
     """
     rate = flips.mean(axis=1)[tally.annotator]
     mean = float(np.minimum(rate, 1 - rate).mean())
-    return (LEAST_NOISE - mean) / (1 - 2 * mean) if mean < LEAST_NOISE else 0.0
+    least = min(LEAST_NOISE, CAUTION * mean)
+    return (least - mean) / (1 - 2 * mean) if mean < least else 0.0
 
 
-def next_softness(softness: float, mean: Floats, variance: Floats, evidence: Floats, slack: float) -> float:
+def next_softness(
+    softness: float,
+    prior: tuple[float, float],
+    cavities: tuple[Floats, Floats],
+    evidence: Floats,
+    slack: float,
+) -> float:
     """A step towards the most probable softness, given the cavities."""
+    (usual, spread), (mean, variance) = prior, cavities
     tried = softness * np.exp(np.linspace(-0.6, 0.6, 7))
     positive = ndtr(mean / np.sqrt(variance + tried[:, None] ** 2))
     lean = (1 - 2 * max(slack, LEAST_SLACK)) * np.tanh(evidence / 2)
     score = np.log1p(lean * (2 * positive - 1)).sum(axis=1)
-    score -= 0.5 * (np.log(tried / USUAL_SOFTNESS) / SOFTNESS_SPREAD) ** 2
+    score -= 0.5 * (np.log(tried / usual) / spread) ** 2
     return float(np.exp(_shares(np.exp(score - score.max())) @ np.log(tried)))

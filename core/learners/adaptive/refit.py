@@ -1,22 +1,21 @@
-"""Fits everything to a set of votes from scratch, by expectation propagation.
-
-The votes' order plays no part.
-"""
+"""Fits the sites, the noise and the prior to a set of votes, by expectation propagation."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from halfwise.core.arrays import Floats, State, nest, unnest
+from halfwise.core.arrays import Floats, State
 from halfwise.core.learners.adaptive import noise
-from halfwise.core.learners.adaptive.kernels import sweep
-from halfwise.core.learners.adaptive.relevance import Relevance
-from halfwise.core.learners.adaptive.solvers import choose_basis, solver_for
+from halfwise.core.learners.adaptive.kernels import LEAST_PRECISION, sweep
+from halfwise.core.learners.adaptive.prior import Prior
+from halfwise.core.learners.adaptive.solvers import Solver, solver_for
 from halfwise.core.learners.adaptive.votes import Tally
 from halfwise.core.models.gaussian_process import Kernel
 
-ROUNDS = 12
+# In which rounds the prior is reshaped too. Without an earlier fit it takes more of them.
+ROUNDS = (False, True, False)
+FIRST_ROUNDS = (False, False, *[True] * 8, False, False)
 STEP = 0.7
 RATES = 24
 
@@ -25,6 +24,8 @@ RATES = 24
 class Fit:
     """What a refit finds. The posterior follows from it by one solve."""
 
+    count: int  # of the votes that it saw
+    emphasis: Floats  # the prior's shape
     kernel: Kernel
     softness: float
     slack: float
@@ -33,44 +34,49 @@ class Fit:
     shift: Floats
 
     @classmethod
-    def without_votes(cls, kernel: Kernel) -> Self:
-        flips = np.full((1, 2), noise.USUAL_FLIPS)
-        return cls(kernel, noise.USUAL_SOFTNESS, 0.0, flips, np.zeros(0), np.zeros(0))
+    def without_votes(cls, prior: Prior) -> Self:
+        emphasis, flips = prior.neutral(), np.full((1, 2), noise.USUAL_FLIPS)
+        kernel = prior.kernel(emphasis)
+        return cls(0, emphasis, kernel, prior.softness[0], 0.0, flips, np.zeros(0), np.zeros(0))
 
     def state(self) -> State:
-        plain = {name: np.asarray(value) for name, value in vars(self).items() if name != "kernel"}
-        return plain | nest("kernel", self.kernel.state())
+        return {name: np.asarray(value) for name, value in vars(self).items() if name != "kernel"}
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
-        kernel = Kernel.from_state(unnest("kernel", state))
-        softness, slack = float(state["softness"]), float(state["slack"])
-        return cls(kernel, softness, slack, state["flips"], state["precision"], state["shift"])
+    def from_state(cls, state: State, prior: Prior) -> Self:
+        parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in state.items()}
+        return cls(kernel=prior.kernel(state["emphasis"]), **parts)
 
 
-def refit(tally: Tally, rows: Floats, kernel: Kernel, relevance: Relevance | None) -> Fit:
-    """`rows` are the tally's items, expanded. Without `relevance` the kernel stays as it is."""
+def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior) -> tuple[Fit, Solver]:
+    """`earlier` saw the first of the tally's votes, and `rows` are the tally's items, expanded."""
+    seen = tally.place < earlier.count
+    old_items, old_names = np.unique(tally.item[seen]), np.unique(tally.annotator[seen])
+    precision, shift = np.full(len(rows), LEAST_PRECISION), np.zeros(len(rows))
+    precision[old_items], shift[old_items] = earlier.precision, earlier.shift
+    flips = np.tile(earlier.flips[-1], (len(tally.names) + 1, 1))
+    flips[old_names] = earlier.flips[:-1]
+    emphasis, kernel, softness = earlier.emphasis, earlier.kernel, earlier.softness
+
     grid = noise.rate_grid(RATES, team=len(tally.names) > 1)
-    flips = np.full((len(tally.names) + 1, 2), noise.USUAL_FLIPS)
-    softness = noise.USUAL_SOFTNESS
-    basis = choose_basis(kernel, rows)
-    solver = solver_for(kernel, rows, basis)
-    precision, shift, mean = np.zeros((3, len(rows)))
-    variance = kernel.diagonal(rows)
-    for done in range(ROUNDS + 1):
-        if done:
-            solution = solver.solve(precision, shift)
-            mean, variance = solution.cavity_mean, solution.cavity_variance
-        if done > 1:
+    solver = solver_for(kernel, rows)
+    for done, reshape in enumerate(ROUNDS if earlier.count else FIRST_ROUNDS):
+        solution = solver.solve(precision, shift)
+        mean, variance = solution.cavity_mean, solution.cavity_variance
+        settled = done > (0 if earlier.count else 1)
+        if settled:
             log_odds = noise.leave_one_out(mean, variance + solver.unexplained + softness**2)
             flips = noise.rate_beliefs(tally, log_odds, flips, grid) @ grid.flips
+            if noise.upside_down(tally, flips):
+                flips[:-1], mean, shift = 1 - flips[:-1, ::-1], -mean, -shift
         evidence, slack = tally.weigh(flips)[1], noise.slack_for(tally, flips)
-        if done > 1:
-            softness = noise.next_softness(softness, mean, variance + solver.unexplained, evidence, slack)
+        if settled:
+            cavities = mean, variance + solver.unexplained
+            softness = noise.next_softness(softness, prior.softness, cavities, evidence, slack)
         blur = softness**2 + solver.unexplained
         sweep(mean, variance, blur, evidence, slack, precision, shift, STEP if done else 1.0)
-        if relevance and 0 < done < ROUNDS - 2:
-            relevance.learn(solution.posterior)
-            kernel = relevance.kernel()
-            solver = solver_for(kernel, rows, basis)
-    return Fit(kernel, softness, slack, flips, precision, shift)
+        if reshape and len(emphasis):
+            emphasis = prior.learn(emphasis, solution.posterior, solver.closeness)
+            kernel = prior.kernel(emphasis)
+            solver = solver_for(kernel, rows)
+    return Fit(len(tally.item), emphasis, kernel, softness, slack, flips, precision, shift), solver

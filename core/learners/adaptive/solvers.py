@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
-from halfwise.core.arrays import Floats
+from halfwise.core.arrays import Features, Floats
 from halfwise.core.models.gaussian_process import Kernel, Posterior
 
-BASIS = 512
+EXACT = 640  # the most rows that are solved exactly
+BASIS = 400
+JITTER = 1e-4  # covers the RBF's rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Solver(Protocol):
     def projector(self) -> Floats | None:
         """The inverse of the basis's prior covariance, if the basis is bounded."""
 
+    @property
+    def closeness(self) -> Features | None:
+        """The kernel's RBF among the basis, if it has one."""
+
     def solve(self, precision: Floats, shift: Floats) -> Solution: ...
 
 
@@ -37,7 +43,8 @@ class Exact:
     projector = None
 
     def __init__(self, kernel: Kernel, rows: Floats) -> None:
-        self._kernel, self._rows, self._prior = kernel, rows, kernel(rows, rows)
+        self._kernel, self._rows = kernel, rows
+        self._prior, self.closeness = kernel.among(rows)
         self.unexplained = np.zeros(len(rows))
 
     def solve(self, precision: Floats, shift: Floats) -> Solution:
@@ -57,44 +64,40 @@ class Bounded:
 
     def __init__(self, kernel: Kernel, rows: Floats, basis: Floats) -> None:
         self._kernel, self._basis = kernel, basis
-        prior = kernel(basis, basis)
-        prior.flat[:: len(prior) + 1] *= 1 + 1e-9
+        prior, self.closeness = kernel.among(basis)
+        prior.flat[:: len(prior) + 1] += JITTER * kernel.smooth + 1e-9 * prior.diagonal()
         self._whitener = _inverse_root(prior)
+        self.projector: Floats = self._whitener.T @ self._whitener
         self._features = _times_transposed(kernel(rows, basis), self._whitener)
         self.unexplained = np.maximum(kernel.diagonal(rows) - _squared_norms(self._features), 0)
 
-    @property
-    def projector(self) -> Floats:
-        return self._whitener.T @ self._whitener
-
     def solve(self, precision: Floats, shift: Floats) -> Solution:
         weighted = self._features * np.sqrt(precision)[:, None]
-        identity = np.eye(len(self._basis))
-        root = _inverse_root(identity + weighted.T @ weighted)
-        covariance = root.T @ root
-        centre = covariance @ (shift @ self._features)
-        variance = _squared_norms(self._features @ root.T)
+        root = _inverse_root(np.eye(len(self._basis)) + weighted.T @ weighted)
+        centre = root @ (shift @ self._features) @ root
+        variance = _squared_norms(_times_transposed(self._features, root))
         rest = np.maximum(1 - precision * variance, 1e-9)
-        shrinkage = self._whitener.T @ (identity - covariance) @ self._whitener
+        left = blas.dtrmm(1.0, root, self._whitener, lower=1)
         posterior = Posterior(
-            self._kernel, self._basis, centre @ self._whitener, (shrinkage + shrinkage.T) / 2
+            self._kernel, self._basis, centre @ self._whitener, self.projector - left.T @ left
         )
         return Solution(posterior, (self._features @ centre - shift * variance) / rest, variance / rest)
 
 
-def choose_basis(kernel: Kernel, rows: Floats) -> Floats | None:
+def _choose_basis(kernel: Kernel, rows: Floats) -> Floats | None:
     """None while the exact solver is the cheaper one."""
     width = rows.shape[1]
     if not kernel.smooth:
         return None if len(rows) <= width else np.eye(width + bool(kernel.constant), width)
-    if len(rows) <= BASIS:
+    if len(rows) <= EXACT:
         return None
     some = rows[np.random.default_rng(0).permutation(len(rows))[: 2 * BASIS]]
-    _, pivots, rank, _ = lapack.dpstrf(kernel(some, some), tol=1e-6)
+    _, pivots, rank, _ = lapack.dpstrf(kernel.among(some)[0], tol=JITTER * kernel.smooth)
     return np.asarray(some[pivots[: min(rank, BASIS)] - 1])
 
 
-def solver_for(kernel: Kernel, rows: Floats, basis: Floats | None) -> Solver:
+def solver_for(kernel: Kernel, rows: Floats) -> Solver:
+    basis = _choose_basis(kernel, rows)
     return Exact(kernel, rows) if basis is None else Bounded(kernel, rows, basis)
 
 
@@ -112,7 +115,7 @@ def _inverse(matrix: Floats) -> Floats:
 
 
 def _times_transposed(rows: Floats, lower: Floats) -> Floats:
-    return rows @ lower.T
+    return np.asarray(blas.dtrmm(1.0, lower, rows.T, lower=1).T)
 
 
 def _squared_norms(rows: Floats) -> Floats:

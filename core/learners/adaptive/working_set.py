@@ -13,8 +13,8 @@ from halfwise.core.learners.adaptive.kernels import Joint
 from halfwise.core.learners.adaptive.votes import Key, Vote
 
 SIZE = 256
-SHORTLIST = 768
-PROBES = 64
+SHORTLIST = 640
+PROBES = 32
 REVISITED = 128  # labelled items that are looked at for a second opinion
 MOST_PENDING = 256
 NEAR_COPY = 0.02  # of the squared distance between two items drawn at random
@@ -44,12 +44,13 @@ class WorkingSet:
         self._places = {key: place for place, key in enumerate(self.candidates)}
         self._rows = rows[kept].astype(np.float64)
         self._joint: Joint | None = None
+        self._heard = 0  # how many of the votes since the belief are in the joint
 
     def _thin(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[Indices, Floats]:
         """Draw rows by how much they matter: first by their means, which is cheap, then by variances too."""
         posterior, blur = self.belief.posterior, self.belief.fit.softness**2
         mean = posterior.mean(rows).astype(np.float64)
-        nearest = np.argsort(np.abs(mean))[:PROBES]
+        nearest = np.argpartition(np.abs(mean), min(PROBES, len(mean) - 1))[:PROBES]
         spread = posterior.moments(rows[nearest].astype(np.float64))[1].mean() + blur
         short, stands_for = _priority_sample(self._importance(mean, 2 * spread), SHORTLIST, rng)
         variance = posterior.moments(rows[short].astype(np.float64))[1]
@@ -72,8 +73,9 @@ class WorkingSet:
     ) -> list[Key]:
         """The best of the `wanted` candidates, given the `votes` since the belief and those `pending`."""
         pending = pending[-MOST_PENDING:]
-        joint = self._joint_with([*(vote.key for vote in votes), *pending])
-        self.belief.observe(joint, self._places, votes)
+        joint = self._joint_after(votes, pending)
+        if pending or count > 1:
+            joint = Joint(*(part.copy() for part in joint))
         flips, slack = self.belief.flips_of(annotator), self.belief.fit.slack
         wanted, copies = wanted.copy(), np.zeros(len(wanted))
         chosen: list[Key] = []
@@ -92,15 +94,18 @@ class WorkingSet:
             chosen.append(self.candidates[taken[0]])
         return chosen
 
-    def _joint_with(self, keys: Sequence[Key]) -> Joint:
-        """A copy of the joint belief, which covers these items as well as the candidates."""
+    def _joint_after(self, votes: Sequence[Vote], pending: Sequence[Key]) -> Joint:
+        """The joint belief after these votes, which covers their items and the pending ones too."""
+        keys = [*(vote.key for vote in votes[self._heard :]), *pending]
         missing = [key for key in dict.fromkeys(keys) if key not in self._places]
         if missing:
             self._places |= {key: place for place, key in enumerate(missing, len(self._places))}
             self._rows = np.vstack([self._rows, self._items.rows(missing)])
         if missing or self._joint is None:
-            self._joint = self.belief.joint(list(self._places), self._rows)
-        return Joint(*(part.copy() for part in self._joint))
+            self._joint, self._heard = self.belief.joint(list(self._places), self._rows), 0
+        self.belief.observe(self._joint, self._places, votes[self._heard :])
+        self._heard = len(votes)
+        return self._joint
 
     def _near(self, place: int) -> NDArray[np.bool_]:
         columns = self._rows[:, : len(self._items.expansion.components)]

@@ -1,0 +1,97 @@
+"""The prior over scores, and how the labels reshape it to favour the features that matter.
+
+The shape is the *emphasis*: logs of multipliers of the prior's variances, which are zero before any label.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from halfwise.core.arrays import Features, Floats
+from halfwise.core.features.expansion import COLUMN, Expansion
+from halfwise.core.models.gaussian_process import Kernel, Posterior
+
+BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.4, 1.0)  # the expansion's blocks, then the RBF
+BLOCKS = len(BLOCK_VARIANCES)
+CONSTANT = 0.2
+SHARPNESS = 1.0
+BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD = 1.0, 2.2, 1.4  # of the emphasis
+STEP = 0.9
+
+
+class Prior(Protocol):
+    @property
+    def softness(self) -> tuple[float, float]:
+        """The median and the spread of a log-normal."""
+
+    def neutral(self) -> Floats: ...
+
+    def kernel(self, emphasis: Floats) -> Kernel: ...
+
+    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
+        """A better emphasis. `closeness` is the RBF among the posterior's basis."""
+
+
+class StreamPrior:
+    """A halfspace through the origin. No direction is special, and the boundary may be very sharp."""
+
+    softness = (0.1, 1.0)
+
+    def __init__(self, dimension: int) -> None:
+        self._kernel = Kernel(0.0, np.ones(dimension), 0.0, np.zeros(0))
+
+    def neutral(self) -> Floats:
+        return np.zeros(0)
+
+    def kernel(self, emphasis: Floats) -> Kernel:
+        return self._kernel
+
+    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
+        return emphasis
+
+
+class PoolPrior:
+    """Each block and each feature has an emphasis. A column's also weighs it in the RBF's distance."""
+
+    softness = (0.55, 0.3)
+
+    def __init__(self, expansion: Expansion, *, linear: bool) -> None:
+        self._blocks = expansion.blocks
+        self._columns = slice(int(np.sum(self._blocks == COLUMN)))
+        self._variances = np.array(BLOCK_VARIANCES)
+        self._variances[-1] *= not linear
+        of_features = np.where(self._blocks == COLUMN, COLUMN_SPREAD, FEATURE_SPREAD)
+        self._spreads = np.r_[np.full(BLOCKS, BLOCK_SPREAD), of_features]
+
+    def neutral(self) -> Floats:
+        return np.zeros(len(self._spreads))
+
+    def kernel(self, emphasis: Floats) -> Kernel:
+        blocks, features = self._variances * np.exp(emphasis[:BLOCKS]), np.exp(emphasis[BLOCKS:])
+        metric = SHARPNESS * features[self._columns] / features[self._columns].mean()
+        return Kernel(CONSTANT, blocks[self._blocks] * features, float(blocks[-1]), metric)
+
+    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
+        """A Newton step on the evidence, whose gradient is half of: variance used less variance expected."""
+        kernel, rows, weights = posterior.kernel, posterior.basis, posterior.weights
+        of_features = kernel.variances * np.array(
+            [(weights @ rows) ** 2, np.einsum("ij,ij->j", rows, posterior.shrinkage @ rows)]
+        )
+        of_blocks = of_features @ np.eye(BLOCKS)[self._blocks]
+        if closeness is not None:
+            pairs = np.outer(weights, weights) * closeness, posterior.shrinkage * closeness
+            of_blocks[:, -1] = [kernel.smooth * each.sum() for each in pairs]
+            used, expected = (_along_metric(kernel, rows[:, self._columns], each) for each in pairs)
+            # The metric keeps its mean, so one column's gain is the others' loss.
+            used -= kernel.metric / kernel.metric.sum() * (used - expected).sum()
+            of_features[:, self._columns] += [used - expected + np.abs(expected), np.abs(expected)]
+        used, expected = np.hstack([of_blocks, of_features])
+        gradient = (used - expected) / 2 - emphasis / self._spreads**2
+        curvature = np.maximum(expected, 0) / 2 + 1 / self._spreads**2
+        return np.asarray(emphasis + np.clip(STEP * gradient / curvature, -1, 1))
+
+
+def _along_metric(kernel: Kernel, columns: Floats, pairs: Floats) -> Floats:
+    """The derivative of a weighted sum of the RBF by the log of each column's weight in the distance."""
+    gaps = pairs.sum(axis=1) @ columns**2 - np.einsum("ij,ij->j", columns, pairs @ columns)
+    return np.asarray(-2 * kernel.smooth * kernel.metric * gaps)
