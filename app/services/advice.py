@@ -32,7 +32,7 @@ def advise(here: Workspace, session_id: str, *, wait: bool = True) -> Advice:
     """Call it without the session's lock."""
     try:
         with here.session(session_id) as live:
-            end, planned = _ENDS.get(end_of_learning(live) or ""), live.learner().progress().planned
+            end, planned = _ENDS.get(end_of_learning(live) or ""), live.asker().progress().planned
             if live.hunts:
                 return _on_hunt(live.ledger.votes.labels, live.classes[1], end)
             agreed, items = list(live.ledger.votes.checks), len(live.pool.source) if live.pool else math.inf

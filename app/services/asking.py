@@ -155,12 +155,12 @@ def _for_learning(live: LiveSession, annotator: str, count: int, drawn: Sequence
         owed.append(_subjects(live, [query])[0]._replace(detail={"expected": expected}))
     if len(owed) == count:
         return owed
-    asked = live.learner().ask(
-        count - len(owed),
-        annotator=annotator,
-        pending=[query_of(query, live.pool) for query in (*pending, *owed)],
-        skipped=[query_of(query, live.pool) for query in passed],
-    )
+    out = [query_of(query, live.pool) for query in (*pending, *owed)]
+    skipped = [query_of(query, live.pool) for query in passed]
+    # Only the exact learner can say that nothing is left.
+    for learner in (live.asker, live.learner):
+        if asked := learner().ask(count - len(owed), annotator=annotator, pending=out, skipped=skipped):
+            break
     return owed + _subjects(live, asked)
 
 

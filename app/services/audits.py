@@ -34,7 +34,7 @@ _STREAM_NUMBERS = 10_000_000
 
 def begin(here: Workspace, session_id: str, new: NewAudit, key: str | None) -> str:
     """Freeze the model as of now, and draw the rows. The slow part holds no lock."""
-    with here.session(session_id) as live:
+    with here.settled_session(session_id) as live:
         if made := _made_or_allowed(live, new, key):
             return made
         state, labels = live.learner().snapshot(), list(live.ledger.votes.labels)

@@ -41,4 +41,4 @@ def checks_due(
         barred |= set(pool.item_of_row[list(votes.on_row)].tolist())
     rng = asking_rng(live.setup.seed, len(votes.labels), held, passed, ())
     source = source_of(live.setup, pool)
-    return checks.choose(live.learner().model(), source, range(first, first + owed), barred, rng)
+    return checks.choose(live.asker().model(), source, range(first, first + owed), barred, rng)

@@ -12,7 +12,7 @@ from halfwise.core.learners.protocol import Learner
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-_LONG_REFITS = ThreadPoolExecutor(2, thread_name_prefix="refit")
+LONG_REFITS = ThreadPoolExecutor(2, thread_name_prefix="refit")
 
 
 def source_of(setup: Setup, pool: PreparedPool | None) -> Pool | Stream:
@@ -26,7 +26,7 @@ def new_learner(setup: Setup, pool: PreparedPool | None, start: Entry) -> Learne
     source = source_of(setup, pool)
     if setup.learner.kind == "ogd":
         return ogd.Ogd(source, setup.learner, seed=setup.seed, schedule=Schedule.model_validate(start.detail))
-    return adaptive.Adaptive(source, setup.learner, seed=setup.seed, background=_LONG_REFITS)
+    return adaptive.Adaptive(source, setup.learner, seed=setup.seed, background=LONG_REFITS)
 
 
 def warm_up() -> None:

@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TypeAlias
+from functools import cached_property, partial
+from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection
 
@@ -17,12 +18,14 @@ from halfwise.app.pools.prepared import PreparedPool
 from halfwise.app.schemas.sessions import Setup
 from halfwise.app.services.opening import opening_entries
 from halfwise.app.services.pool_cache import PoolCache
+from halfwise.app.services.relay import Relay
 from halfwise.app.services.trainer import Trainer
 from halfwise.app.storage import sessions
 from halfwise.app.storage.database import Database
 from halfwise.core.learners.protocol import Learner
 
 Append: TypeAlias = Callable[[Entry], Entry]
+T = TypeVar("T")
 
 
 class LiveSession:
@@ -37,7 +40,7 @@ class LiveSession:
         self.ledger = Ledger(self.setup.overlap)
         self.lock = threading.Lock()
         self._pools = pools
-        self._trainer: Trainer | None = None
+        self._relay: Relay | None = None
 
     @property
     def classes(self) -> tuple[str, str]:
@@ -54,18 +57,28 @@ class LiveSession:
         return self._pools.open(self.record.pool_id) if self.record.pool_id else None
 
     def learner(self) -> Learner:
-        """The learner, having heard every label that counts. Never call this while `appending`."""
-        if self._trainer is None:
-            self._trainer = Trainer(self.database, self.id, self.setup, self.pool, self.start())
+        """The learner, having heard just the labels that count. Never call this while `appending`."""
+        return self._from_relay(Relay.exact)
+
+    def asker(self) -> Learner:
+        """A learner that is good enough to choose queries, and keeps nobody waiting."""
+        return self._from_relay(Relay.at_once)
+
+    def unfinished_refit(self) -> Future[Any] | None:
+        return self._from_relay(Relay.unfinished)
+
+    def _from_relay(self, method: Callable[[Relay, Sequence[Entry]], T]) -> T:
+        if self._relay is None:
+            self._relay = Relay(partial(Trainer, self.database, self.id, self.setup, self.pool, self.start()))
         try:
-            return self._trainer.taught(self.ledger.votes)
+            return method(self._relay, self.ledger.votes.labels)
         except Exception:
             self.forget_learner()
             raise
 
     def forget_learner(self) -> None:
         """After a failure it may have stopped halfway, and the log can always make another."""
-        self._trainer = None
+        self._relay = None
 
     def start(self) -> Entry:
         """Write the first entries, which have to wait for the pool."""

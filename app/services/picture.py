@@ -17,7 +17,7 @@ _NUMBERS = 3_000_000  # fewer items where they are wide
 
 
 def picture_of(here: Workspace, session_id: str) -> PoolPicture:
-    with here.session(session_id) as live:
+    with here.settled_session(session_id) as live:
         model, source = classifier_of(live).model, source_of(live.setup, live.pool)
         size = min(_ITEMS, _NUMBERS // source.dimension)
         heard = len(live.ledger.votes.labels)

@@ -73,7 +73,7 @@ def describe(here: Workspace, session_id: str, *, wait: bool = True) -> Session:
 
 def _view(live: LiveSession, advice: Advice) -> Session:
     try:
-        reason, progress = finish(live), live.learner().progress()
+        reason, progress = finish(live), live.asker().progress()
     except Preparing:
         reason, progress = None, Progress("initialize")
     return Session(

@@ -25,7 +25,7 @@ def finish(live: LiveSession) -> Finish | None:
 def end_of_learning(live: LiveSession) -> Finish | None:
     if _budget_left(live) <= 0:
         return "budget"
-    if live.learner().progress().done:
+    if live.asker().progress().done:
         return "schedule_done"
     if live.pool is not None and len(live.ledger.votes.settled) >= len(live.pool.source):
         return "pool_exhausted"

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from halfwise.app.log.entries import Entry
-from halfwise.app.log.votes import Votes
 from halfwise.app.pools.prepared import PreparedPool
 from halfwise.app.schemas.sessions import Setup
 from halfwise.app.services.learners import new_learner
@@ -45,29 +44,35 @@ class Trainer:
     ) -> None:
         self._database = database
         self._session_id = session_id
-        self._pool = pool
+        self.pool = pool
         self._new_learner = partial(new_learner, setup, pool, start)
-        self._learner = self._new_learner()
-        self._votes: Votes | None = None
+        self.learner = self._new_learner()
+        self._labels: Sequence[Entry] = ()
         self._heard = 0
         self._saved = 0
 
-    def taught(self, votes: Votes) -> Learner:
-        if votes is not self._votes:
-            self._rewind(votes.labels)
-            self._votes = votes
-        if new := votes.labels[self._heard :]:
-            self._learner.tell(*(answer_of(label, self._pool) for label in new))
+    def heard(self) -> Sequence[Entry]:
+        return self._labels[: self._heard]
+
+    def has_heard_other_than(self, labels: Sequence[Entry]) -> bool:
+        return labels is not self._labels and bool(self._heard) and self.heard() != labels[: self._heard]
+
+    def taught(self, labels: Sequence[Entry]) -> Learner:
+        """The same list may have grown since the last call, but not have changed otherwise."""
+        if labels is not self._labels and (not self._heard or self.has_heard_other_than(labels)):
+            self._rewind(labels)
+        self._labels = labels
+        if new := labels[self._heard :]:
+            # Saved before the news, when the learner has done its refits, which a restore then need not repeat.
+            if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
+                with suppress(Unavailable):
+                    self._save(self.heard())
+            self.learner.tell(*(answer_of(label, self.pool) for label in new))
             self._heard += len(new)
-        if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
-            with suppress(Unavailable):
-                self._save(votes.labels)
-        return self._learner
+        return self.learner
 
     def _rewind(self, labels: Sequence[Entry]) -> None:
         """Go to the latest known state that has heard nothing but the first of these labels."""
-        if self._votes is not None and self._votes.labels[: self._heard] == labels[: self._heard]:
-            return
         with self._database.reading() as db:
             stored = snapshots.newest_first(db, self._session_id)
             usable = (pair for pair in stored if pair[1] == fingerprint_of(labels[: pair[0]]))
@@ -75,18 +80,18 @@ class Trainer:
             packed = snapshots.get(db, self._session_id, fingerprint)
         if packed is not None:
             try:
-                self._learner.restore(snapshots.unpack(packed))
+                self.learner.restore(snapshots.unpack(packed))
             except Exception:
                 log.warning("A snapshot is damaged or outdated: replaying the log.", exc_info=True)
             else:
                 self._heard = self._saved = count
                 return
         if self._heard or packed is not None:
-            self._learner = self._new_learner()
+            self.learner = self._new_learner()
         self._heard = self._saved = 0
 
     def _save(self, labels: Sequence[Entry]) -> None:
-        fingerprint, packed = fingerprint_of(labels), snapshots.pack(self._learner.snapshot())
+        fingerprint, packed = fingerprint_of(labels), snapshots.pack(self.learner.snapshot())
         with self._database.writing() as db:
             sessions.get(db, self._session_id, lock=True)
             snapshots.save(db, self._session_id, len(labels), fingerprint, packed)

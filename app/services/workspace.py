@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 
 from cachetools import LRUCache
@@ -16,6 +17,7 @@ from halfwise.app.storage.migrate import migrate
 from halfwise.core.errors import HalfwiseError
 
 _HOT_SESSIONS = 64
+_REFITS_TO_WAIT_FOR = 3  # After that a reader holds the lock, or a busy team could put it off for ever.
 
 
 class Workspace:
@@ -49,6 +51,20 @@ class Workspace:
                 if not isinstance(error, HalfwiseError):
                     live.forget_learner()
                 raise
+
+    @contextmanager
+    def settled_session(self, session_id: str) -> Iterator[LiveSession]:
+        """For whatever reads the model. It waits for a long refit without the lock, so labelling goes on."""
+        for _ in range(_REFITS_TO_WAIT_FOR):
+            refit = None
+            # If the learner fails, the caller meets that again, and may do without it.
+            with suppress(Exception), self.session(session_id) as live:
+                refit = live.unfinished_refit()
+            if refit is None:
+                break
+            wait([refit])
+        with self.session(session_id) as live:
+            yield live
 
     def forget_deleted_sessions(self) -> None:
         with self._hot_lock:

@@ -14,7 +14,7 @@ router = owner_router("Team")
 @router.get("/sessions/{session_id}/annotators")
 def list_annotators(here: Here, session_id: str) -> Annotators:
     """Each person's labels and estimated error rates."""
-    with here.session(session_id) as live:
+    with here.settled_session(session_id) as live:
         return team.annotators(live)
 
 
@@ -30,7 +30,7 @@ def list_suspects(
     here: Here, session_id: str, limit: Annotated[int, Query(ge=1, le=limits.PAGE_LENGTH)] = 20
 ) -> Suspects:
     """The labels that are most likely wrong. Confirm or correct one with PATCH and `"trusted": true`."""
-    with here.session(session_id) as live:
+    with here.settled_session(session_id) as live:
         return team.suspects(live, limit)
 
 

@@ -52,6 +52,10 @@ class History:
         self._refit(wait=False)
         return self._take_whole_blocks()
 
+    def refitting(self) -> Future[Belief] | None:
+        self._refit(wait=False)
+        return self._running[1] if self._running else None
+
     def current(self) -> Belief:
         self._refit(wait=True)
         belief = self._take_whole_blocks()

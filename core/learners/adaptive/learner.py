@@ -3,7 +3,8 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
+from typing import Any
 
 import numpy as np
 
@@ -148,6 +149,10 @@ class Adaptive:
     def progress(self) -> Progress:
         rarer = min(self._positives, len(self._history.votes) - self._positives)
         return Progress("refine" if rarer >= EACH_CLASS else "initialize")
+
+    def refitting(self) -> Future[Any] | None:
+        """The refit in the background that the read-outs would have to wait for."""
+        return self._history.refitting()
 
     def model(self) -> GaussianProcess:
         if not self._history.votes:

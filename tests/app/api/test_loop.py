@@ -147,7 +147,7 @@ def test_undo_and_change_give_the_model_that_never_had_the_label(client, pool, l
         session = client.create_session(pool.id, learner=learner)
         for key, label in pairs[:100]:
             session.label_item(key, label)
-        session.model()  # which leaves a snapshot
+        session.model()  # The next labels leave a snapshot of this.
         for key, label in pairs[100:]:
             session.label_item(key, label)
         session.model()
