@@ -10,6 +10,8 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
+from rich.console import Console
+from rich.progress import track
 from threadpoolctl import threadpool_limits
 
 import halfwise
@@ -196,7 +198,7 @@ def main():
     parser.add_argument("--case", nargs="+", choices=list(CASES), default=list(CASES))
     names = parser.parse_args().case
     threadpool_limits(1)
-    columns = [measure(CASES[name]) for name in names]
+    columns = [measure(CASES[name]) for name in track(names, console=Console(stderr=True), transient=True)]
     print_header("Milliseconds", *names)
     for feature in columns[0]:
         print_row(feature, *(cell(*times[feature]) for times in columns))

@@ -1,7 +1,7 @@
 """Keeps the queries coming while a learner is rebuilt.
 
-When a label is changed, taken back or excluded, the learner must hear the labels again, which can take seconds.
-That happens in the background. Meanwhile the old learner, which has heard a little too much, chooses the items.
+When a label is changed, taken back or excluded, a learner must hear the labels again, which can take seconds.
+That happens in the background. Meanwhile the old one, which has heard a little too much, chooses the items.
 """
 
 from collections.abc import Callable, Sequence

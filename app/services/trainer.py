@@ -63,7 +63,7 @@ class Trainer:
             self._rewind(labels)
         self._labels = labels
         if new := labels[self._heard :]:
-            # Saved before the news, when the learner has done its refits, which a restore then need not repeat.
+            # Save before the news, when the learner has done its refits: a restore need not repeat them.
             if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
                 with suppress(Unavailable):
                     self._save(self.heard())
