@@ -86,7 +86,7 @@ def _forecast(found: Outlook, now: Reading) -> str:
     if found.verdict == "settled":
         fourfold = f"the next {3 * now.chosen:,} less than 1 point"
         return f"You can stop. {changed} The {forecast}, and {fourfold}. {_AUDIT}"
-    if found.has_signal:
+    if found.verdict == "improving":
         return f"Keep going. {changed} The {forecast}."
     doubt = (
         f"{_NO_SIGNAL_YET} That is common early on, since it asks the hardest items."

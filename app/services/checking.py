@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from halfwise.app.log.entries import Entry
 from halfwise.app.services.learners import source_of
 from halfwise.app.services.live import LiveSession
-from halfwise.app.services.trainer import query_of
 from halfwise.core.errors import Unavailable
-from halfwise.core.learners.protocol import Query, asking_rng
+from halfwise.core.learners.protocol import Query
 from halfwise.core.quality import checks
 
 
@@ -36,9 +37,8 @@ def checks_due(
     if not owed:
         return []
     pool, first = live.pool, len(votes.checks) + pending
-    barred = {query_of(entry, pool).item for entry in (*held, *passed)} - {None}
-    if pool:
-        barred |= set(pool.item_of_row[list(votes.on_row)].tolist())
-    rng = asking_rng(live.setup.seed, len(votes.labels), held, passed, ())
+    rows = [*votes.on_row, *(entry.row for entry in (*held, *passed) if entry.row is not None)]
+    barred = set(pool.item_of_row[rows].tolist()) if pool else set()
+    rng = np.random.default_rng([live.setup.seed, len(votes.labels), len(held), len(passed), first])
     source = source_of(live.setup, pool)
     return checks.choose(live.asker().model(), source, range(first, first + owed), barred, rng)

@@ -32,11 +32,12 @@ def held_out_chances(
     The adaptive learner has them at hand, but its kernel was fitted to every answer, so they flatter it a
     little. Where labelled items are much of the pool that would show, and folds are fitted afresh.
     """
-    items, found = np.unique(np.array([answer.query.item for answer in answers])), {}
+    items = np.unique(np.array([answer.query.item for answer in answers]))
     worth_folds = len(items) > MOSTLY_LABELLED * len(pool) and len(answers) <= QUICK_TO_REFIT
     if isinstance(learner, Adaptive) and not worth_folds:
         opinions = learner.opinions()
         return dict(zip(opinions.items.tolist(), opinions.predicted.tolist(), strict=True))
+    found: dict[int, float] = {}
     for fold in (items[first::FOLDS] for first in range(min(FOLDS, len(items)))):
         left_out, other = set(fold.tolist()), new_learner()
         if rest := [answer for answer in answers if answer.query.item not in left_out]:

@@ -45,7 +45,7 @@ def failed(agreed: Sequence[bool]) -> bool:
     """Later checks can still overturn this."""
     if len(agreed) < TO_FAIL or look_good(agreed):
         return False
-    return len(agreed) >= 4 * TO_FAIL or bool(wealth(agreed)[-1] < 1 / 2)
+    return len(agreed) >= 4 * TO_FAIL or bool(wealth(agreed)[TO_FAIL - 1 :].min() < 1 / 4)
 
 
 def owed(labels: int, agreed: Sequence[bool], pending: int = 0) -> int:

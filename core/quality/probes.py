@@ -23,7 +23,7 @@ def draw_queries(source: Pool | Stream, count: int, rng: np.random.Generator) ->
 def features_of(queries: Sequence[Query], source: Pool | Stream) -> Features | Floats:
     if isinstance(source, Stream):
         return np.array([query.x for query in queries])
-    return source.x[np.array([query.item for query in queries])]
+    return np.asarray(source.x[np.array([query.item for query in queries])])
 
 
 def probes(source: Pool | Stream, item_of_row: Indices | None) -> Features | Floats:
@@ -31,4 +31,4 @@ def probes(source: Pool | Stream, item_of_row: Indices | None) -> Features | Flo
     rng = np.random.default_rng(0)
     if isinstance(source, Stream) or item_of_row is None:
         return features_of(draw_queries(source, PROBES, rng), source)
-    return source.x[rng.choice(item_of_row, min(PROBES, len(item_of_row)), replace=False)]
+    return np.asarray(source.x[rng.choice(item_of_row, min(PROBES, len(item_of_row)), replace=False)])

@@ -43,7 +43,7 @@ def _efforts(predicted: Labels, doubt: Floats, size: int) -> Floats:
     """Each row's chance of being drawn: Neyman's allocation, hedged against an overconfident model."""
     # With few errors to find, the width is set by the stratum that is sampled most thinly.
     floor = BLIND_SPOTS + 0.25 / (1 + size * doubt.mean() / FEW_ERRORS) ** 2
-    effort = np.sqrt(doubt * (1 - doubt) + floor)
+    effort: Floats = np.sqrt(doubt * (1 - doubt) + floor)
     for label in (-1, 1):
         rows = predicted == label
         if rows.any() and effort[rows].sum() < RARE_SHARE * effort.sum():

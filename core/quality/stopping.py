@@ -55,10 +55,12 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
     room = doublings(3 * now.chosen) / 2
     settled = room * real_change < SETTLED and room * change < OF_RARER_CLASS * rarer
     gain = GAIN_PER_CHANGE * real_change * doublings(100)
-    if signal:
-        return Outlook("settled" if settled else "improving", signal, gain)
-    restless = change > RESTLESS and now.chosen >= RESTLESS_FROM
-    return Outlook("too_early", signal, gain, needs_checks=settled or restless)
+    if signal and settled:  # To have settled is some evidence too, so a likely signal will do.
+        return Outlook("settled", signal, gain)
+    if proven or checks.passed(agreed):
+        return Outlook("improving", signal, gain)
+    restless = now.chosen >= RESTLESS_FROM and change > RESTLESS * RESTLESS_FROM / now.chosen
+    return Outlook("too_early", signal, gain, needs_checks=not signal and (settled or restless))
 
 
 @dataclass(frozen=True, slots=True)

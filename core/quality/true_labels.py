@@ -76,4 +76,4 @@ def _rates(wrong: Floats, right: Floats, rng: np.random.Generator) -> Floats:
     a, b = CLASS_WEIGHT * usual + team_wrong, CLASS_WEIGHT * (1 - usual) + team_right
     team = np.clip(betaincinv(a, b, rng.random(a.shape) * betainc(a, b, 0.5)), 1e-6, 0.5)
     own = rng.beta(TEAM_WEIGHT * team + wrong, TEAM_WEIGHT * (1 - team) + right)
-    return np.clip(own, 1e-6, 1 - 1e-6)
+    return np.asarray(np.clip(own, 1e-6, 1 - 1e-6))

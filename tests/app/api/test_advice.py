@@ -75,6 +75,21 @@ def test_easy_queries_decide_where_the_learner_has_only_hard_ones(client, flips,
     assert advice.verdict == verdict
 
 
+def test_a_team_shares_the_checks_and_a_backup_keeps_their_outcome(client, upload, tmp_path):
+    session, answer = (
+        client.create_session(upload(people(900), id_column="key", truth_column="truth").id),
+        coin(),
+    )
+    for _ in range(11):
+        out = [query for name in ("ann", "bob") for query in session.queries(20, name).queries]
+        assert len({query.item_id for query in out}) == 40
+        session.label_many([{"query_id": query.id, "label": answer(query)} for query in out])
+        if advice_of(session).verdict == "no_signal":
+            break
+    assert session.advice().verdict == "no_signal"
+    assert advice_of(client.restore(session.backup(tmp_path / "backup"))) == session.advice()
+
+
 def test_a_session_that_nobody_watches_asks_what_the_library_would(client):
     session, learner = client.create_session(source={"dimension": 2}), Adaptive(Stream(dimension=2))
 
