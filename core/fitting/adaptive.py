@@ -16,12 +16,28 @@ from halfwise.core.sources.pool import Pool
 # A label far from the boundary hardly moves it. So of more than `MOST_ITEMS`, the learner hears
 # `FIRST_ITEMS` at random, and then those that it is least sure of, whatever their labels.
 FIRST_ITEMS, MOST_ITEMS = 8000, 24_000
+MOST_FEATURES = 500  # past which a second, linear learner takes too long
 AT_ONCE = 16_384
 
 
-def fit_adaptive(
-    pool: Pool, labels: NoisyLabels, settings: AdaptiveSettings, seed: int, report: Report
-) -> Outcome:
+def fit_adaptive(pool: Pool, labels: NoisyLabels, *, linear: bool, seed: int, report: Report) -> Outcome:
+    model, predicted, evidence = _learn(pool, labels, linear, seed, report)
+    if "embedding" in pool.kinds:  # One coordinate of it means nothing, and a tree splits on one.
+        return Outcome(model, labels, blend([predicted], [1], evidence) + evidence)
+    report(0.55, "Judging the labels")
+    judges = [predicted]
+    if not linear and pool.dimension <= MOST_FEATURES:  # Too stiff to bend to a few wrong labels.
+        judges.append(_learn(pool, labels, True, seed, lambda done, step: None)[1])
+    x = pool.x if len(labels.items) == len(pool) else pool.x[labels.items]
+    predicted = with_trees(x, judges, evidence, seed, lambda done, step: report(0.6 + 0.4 * done, step))
+    return Outcome(model, labels, predicted + evidence)
+
+
+def _learn(
+    pool: Pool, labels: NoisyLabels, linear: bool, seed: int, report: Report
+) -> tuple[Model, Floats, Floats]:
+    """The model and, for each item, its log odds without its own labels, and the evidence of those."""
+    settings = AdaptiveSettings(features="linear" if linear else "auto")
     learner = Adaptive(pool, settings, seed=seed)
     order = np.random.default_rng(seed).permutation(len(labels.items))
     first, unheard = np.split(order, [len(order) if len(order) <= MOST_ITEMS else FIRST_ITEMS])
@@ -39,16 +55,7 @@ def fit_adaptive(
         positive[unheard] = _chances(learner.model(), pool, labels.items[unheard])
     opinions = learner.opinions()
     positive[np.searchsorted(labels.items, opinions.items)] = opinions.predicted
-    predicted = logit(np.clip(positive, 1e-3, 1 - 1e-3))
-
-    if "embedding" in pool.kinds:  # One coordinate of it means nothing, and a tree splits on one.
-        predicted = blend([predicted], [1], evidence)
-    else:
-        x = pool.x if len(labels.items) == len(pool) else pool.x[labels.items]
-        predicted = with_trees(
-            x, predicted, evidence, seed, lambda done, step: report(0.6 + 0.4 * done, step)
-        )
-    return Outcome(learner.model(), labels, predicted + evidence)
+    return learner.model(), logit(np.clip(positive, 1e-3, 1 - 1e-3)), evidence
 
 
 def _tell(learner: Adaptive, labels: NoisyLabels, places: Indices) -> None:

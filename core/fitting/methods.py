@@ -7,7 +7,6 @@ from pydantic import Field
 from halfwise.core.fitting import remedies
 from halfwise.core.fitting.adaptive import fit_adaptive
 from halfwise.core.fitting.labels import NoisyLabels, Outcome, Report
-from halfwise.core.learners.adaptive.settings import AdaptiveSettings
 from halfwise.core.settings import Settings
 from halfwise.core.sources.pool import Pool
 
@@ -33,5 +32,4 @@ def fit_labels(
 ) -> Outcome:
     if settings.method in REMEDIES:
         return remedies.fit_remedy(REMEDIES[settings.method], pool, labels, settings.seed, report)
-    learner = AdaptiveSettings(features="linear" if settings.linear else "auto")
-    return fit_adaptive(pool, labels, learner, settings.seed, report)
+    return fit_adaptive(pool, labels, linear=settings.linear, seed=settings.seed, report=report)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 from sklearn.ensemble import (
     ExtraTreesRegressor,
     GradientBoostingRegressor,
@@ -15,32 +14,35 @@ from halfwise.core.arrays import Features, Floats, Indices
 from halfwise.core.fitting.judging import Scorer, blend, held_out
 from halfwise.core.fitting.labels import Report
 
-TREES, FOLDS = 150, 8
+TREES = 100  # of a forest that judge each item: those that did not draw it
+FOLDS = 8
 MOST_ROWS, MOST_FEATURES = 8000, 40  # that one tree learns from, and that one split tries
 MOST_CELLS = 20_000_000  # that boosting learns from
 
 
-def with_trees(x: Features, predicted: Floats, evidence: Floats, seed: int, report: Report) -> Floats:
-    """Better log odds than `predicted`, and like those without each item's own `evidence`."""
+def with_trees(x: Features, models: list[Floats], evidence: Floats, seed: int, report: Report) -> Floats:
+    """Better log odds than those of the `models`, and like those without each item's own `evidence`."""
     said = np.tanh(evidence / 2)
     report(0, "Judging the labels")
-    extra = _out_of_bag(ExtraTreesRegressor, x, said, leaf=4, share=0.7, seed=seed)
+    judges = [*models, _out_of_bag(ExtraTreesRegressor, x, said, leaf=4, share=0.7, seed=seed)]
     report(0.3, "Judging the labels")
-    judges = [predicted, extra, _boosted(x, said, seed)]
+    judges.append(_boosted(x, said, seed))
     report(0.6, "Judging the labels")
     # The last forest learns from the labels as the others have corrected them.
-    believed = 2 * expit(blend(judges, [1, 1, 1], evidence) + evidence) - 1
-    judges.append(_out_of_bag(RandomForestRegressor, x, believed, leaf=2, share=0.33, seed=seed))
-    return blend(judges, [1, 1, 1, 3], evidence)
+    shares = [1.0] * len(judges)
+    believed = np.tanh((blend(judges, shares, evidence) + evidence) / 2)
+    last = _out_of_bag(RandomForestRegressor, x, believed, leaf=2, share=0.33, seed=seed)
+    return blend([*judges, np.arctanh(0.95 * last)], [*shares, 3], evidence)
 
 
 def _out_of_bag(kind: Any, x: Features, targets: Floats, *, leaf: int, share: float, seed: int) -> Floats:
+    drawn = min(len(x), MOST_ROWS)
     forest = kind(
-        TREES,
+        int(TREES * np.exp(drawn / len(x))),
         min_samples_leaf=leaf,
         max_features=_tried(x, share),
         bootstrap=True,
-        max_samples=min(len(x), MOST_ROWS),
+        max_samples=drawn,
         oob_score=True,
         random_state=seed,
     )

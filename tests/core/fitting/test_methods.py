@@ -65,7 +65,7 @@ def test_trees_find_what_the_model_missed_on_many_rows(monkeypatch):
     pool, _, _ = task(2000, dimension=3)
     truth = np.sign(np.sin(3 * pool.x[:, 0]))
     evidence = np.log(4) * np.where(np.random.default_rng(1).random(2000) < 0.2, -truth, truth)
-    log_odds = trees.with_trees(pool.x, pool.x[:, 1], evidence, 0, lambda done, step: None)
+    log_odds = trees.with_trees(pool.x, [pool.x[:, 1]], evidence, 0, lambda done, step: None)
     assert np.mean(np.sign(log_odds) != truth) < 0.05
 
 
