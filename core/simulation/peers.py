@@ -11,33 +11,35 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from halfwise.core.arrays import Floats, Labels
+from halfwise.core.models.gaussian_process import Kernel
 
 Scorer = Callable[[Floats], Floats]
+Trainer = Callable[[Floats, Labels], Scorer]
 
 
-def _logistic(x: Floats, y: Labels, **options: Any) -> Scorer:
-    fitted = LogisticRegression(**options).fit(x, y)
-    return lambda rows: rows @ fitted.coef_[0] + fitted.intercept_[0]
+def _logistic(**options: Any) -> Trainer:
+    """Each fit starts from the one before: the optimum is the same, and found sooner."""
+    model = LogisticRegression(warm_start=True, **options)
+
+    def train(x: Floats, y: Labels) -> Scorer:
+        weights, bias = model.fit(x, y).coef_[0].copy(), model.intercept_[0]
+        return lambda rows: rows @ weights.astype(rows.dtype) + bias
+
+    return train
 
 
 def _svm(x: Floats, y: Labels) -> Scorer:
-    gamma = 1 / (x.shape[1] * x.var())  # scikit-learn's default
-    fitted = SVC(gamma=gamma).fit(x, y)
-    support = fitted.support_vectors_
-
-    def scores(rows: Floats) -> Floats:
-        """`decision_function` as one matrix product, which is many times quicker."""
-        exponent = rows @ (2 * gamma * support.T)
-        exponent -= gamma * np.einsum("ij,ij->i", rows, rows)[:, None]
-        exponent -= gamma * np.einsum("ij,ij->i", support, support)
-        return np.asarray(np.exp(exponent, out=exponent) @ fitted.dual_coef_[0] + fitted.intercept_[0])
-
-    return scores
+    """The default `SVC()`, with its kernel computed as matrix products, which is many times quicker."""
+    gamma = 1 / (x.shape[1] * x.var() or 1)
+    rbf = Kernel(0.0, np.zeros(0), 1.0, np.full(x.shape[1], gamma)).closeness
+    fitted = SVC(kernel="precomputed").fit(rbf(x, x), y)
+    support, weights = x[fitted.support_], fitted.dual_coef_[0].astype(np.float32)
+    return lambda rows: rbf(rows, support) @ weights + fitted.intercept_[0]
 
 
 @dataclass(frozen=True)
 class Peer:
-    fit: Callable[[Floats, Labels], Scorer]
+    new_trainer: Callable[[], Trainer]
     by_margin: bool = True
     logistic: bool = True  # whether its scores are log odds
 
@@ -55,33 +57,32 @@ class Peer:
         labels, and until both classes have been seen. A checkpoint past the pool's end gets the last
         classifier.
         """
-        order = rng.permutation(len(x))
+        order, train, single = rng.permutation(len(x)), self.new_trainer(), x.astype(np.float32)
         asked: list[int] = []
         scorer = None
         for checkpoint in checkpoints:
             while len(asked) < min(checkpoint, len(x)):
-                if self.by_margin and len(asked) >= warm_up and len(set(answers[asked])) == 2:
-                    margins = np.abs((scorer or self._fitted(x[asked], answers[asked]))(x))
+                if self.by_margin and len(asked) >= warm_up and len(np.unique(answers[asked])) == 2:
+                    margins = np.abs((scorer or _fitted(train, x[asked], answers[asked]))(single))
                     margins[asked] = np.inf
                     asked.append(int(np.argmin(margins)))
                 else:
                     asked.append(int(order[len(asked)]))
                 scorer = None
-            scorer = self._fitted(x[asked], answers[asked])
+            scorer = _fitted(train, x[asked], answers[asked])
             yield scorer
 
-    def _fitted(self, x: Floats, y: Labels) -> Scorer:
-        if len(set(y)) == 1:
-            return lambda rows: np.full(
-                len(rows), y[0] * np.log(len(y) + 1.0)
-            )  # Laplace's rule of succession
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            return self.fit(x, y)
+
+def _fitted(train: Trainer, x: Floats, y: Labels) -> Scorer:
+    if len(np.unique(y)) == 1:  # Laplace's rule of succession
+        return lambda rows: np.full(len(rows), y[0] * np.log(len(y) + 1.0))
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return train(x, y)
 
 
 PEERS = {
     "random-lr": Peer(_logistic, by_margin=False),
     "margin-lr": Peer(_logistic),
     "margin-lr-0.1": Peer(partial(_logistic, C=0.1)),
-    "margin-svm": Peer(_svm, logistic=False),
+    "margin-svm": Peer(lambda: _svm, logistic=False),
 }

@@ -20,6 +20,7 @@ LEAST_SLACK = 1e-3  # even a true label can lie where no smooth boundary can fol
 LEAST_PRECISION = 1e-4
 FOCUS = 2.0  # see `worth`
 
+Pair = tuple[float, float]  # chances of a flip: on negatives, and on positives
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -49,21 +50,22 @@ def _expit(log_odds: float) -> float:
 
 
 @compiled
-def tilt(mean: float, variance: float, blur: float, evidence: float, slack: float) -> tuple[float, float]:
+def tilt(mean: float, variance: float, blur: float, evidence: float, slack: Pair) -> tuple[float, float]:
     """How votes move a score: its mean gains a·variance and its variance loses b·variance². Returns a, b.
 
-    `slack` is the chance that an item's class is not its score's sign. It bounds the pull of any one item.
+    `slack` holds the chances that an item's class is not its score's sign. It bounds any one item's pull.
     """
-    slack = LEAST_SLACK if abs(evidence) > CERTAIN / 2 else max(slack, LEAST_SLACK)
-    lean = (1 - 2 * slack) * math.tanh(evidence / 2)
+    up, down = (LEAST_SLACK, LEAST_SLACK) if abs(evidence) > CERTAIN / 2 else slack
+    sure = math.tanh(evidence / 2)
+    floor, lean = (1 - sure) / 2 + sure * up, sure * (1 - up - down)
     spread = math.sqrt(variance + blur)
     z = mean / spread
-    r = lean * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / ((1 - lean) / 2 + lean * _normal_cdf(z))
+    r = lean * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / (floor + lean * _normal_cdf(z))
     return r / spread, r * (r + z) / spread**2
 
 
 @compiled
-def site(mean: float, variance: float, blur: float, evidence: float, slack: float) -> tuple[float, float]:
+def site(mean: float, variance: float, blur: float, evidence: float, slack: Pair) -> tuple[float, float]:
     """The precision and shift that match the tilted moments of a cavity.
 
     A surprise never widens the belief.
@@ -79,7 +81,7 @@ def sweep(
     variance: Floats,
     blur: Floats,
     evidence: Floats,
-    slack: float,
+    slack: Pair,
     precision: Floats,
     shift: Floats,
     step: float,
@@ -110,7 +112,7 @@ def _step(joint: Joint, j: int, a: float, b: float) -> None:
 
 
 @compiled
-def observe(joint: Joint, members: Indices, evidence: Floats, slack: float) -> None:
+def observe(joint: Joint, members: Indices, evidence: Floats, slack: Pair) -> None:
     """Take in votes, one after the other. Each replaces its item's site."""
     for t in range(len(members)):
         j = members[t]
@@ -124,15 +126,14 @@ def observe(joint: Joint, members: Indices, evidence: Floats, slack: float) -> N
 
 
 @compiled
-def forecast(joint: Joint, j: int, flips: tuple[float, float], slack: float) -> tuple[float, float]:
+def forecast(joint: Joint, j: int, flips: Pair, slack: Pair) -> tuple[float, float]:
     """The chance that item j is positive, and the b of `_step` that one more vote is expected to bring.
 
     `flips` are the voter's rates on negatives and on positives.
     """
     mean, variance = _cavity(joint, j)
     blur, evidence = joint.blur[j], joint.evidence[j]
-    slack = max(slack, LEAST_SLACK)
-    prior = slack + (1 - 2 * slack) * _normal_cdf(mean / math.sqrt(variance + blur))
+    prior = slack[0] + (1 - slack[0] - slack[1]) * _normal_cdf(mean / math.sqrt(variance + blur))
     positive = _expit(math.log(prior / (1 - prior)) + evidence)
     yes = positive * (1 - flips[1]) + (1 - positive) * flips[0]
     up = tilt(mean, variance, blur, evidence + math.log((1 - flips[1]) / flips[0]), slack)[0]
@@ -142,15 +143,13 @@ def forecast(joint: Joint, j: int, flips: tuple[float, float], slack: float) -> 
 
 
 @compiled
-def expect(joint: Joint, j: int, flips: tuple[float, float], slack: float) -> None:
+def expect(joint: Joint, j: int, flips: Pair, slack: Pair) -> None:
     """Shrink the covariance as an answer on item j is expected to."""
     _step(joint, j, 0.0, forecast(joint, j, flips, slack)[1])
 
 
 @compiled
-def worth(
-    joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: tuple[float, float], slack: float
-) -> Floats:
+def worth(joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: Pair, slack: Pair) -> Floats:
     """For each wanted item, by how much a vote on it is expected to lower the variance near the boundary.
 
     Item i stands for `stands_for[i]` items of the pool. A `FOCUS` of 1 would follow the Brier score, and

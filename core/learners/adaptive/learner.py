@@ -21,7 +21,7 @@ from halfwise.core.models.gaussian_process import GaussianProcess
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "adaptive 3"
+VERSION = "adaptive 4"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
 EACH_CLASS = 3  # answers of each class that end the first phase

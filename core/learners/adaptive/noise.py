@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 
 from halfwise.core.arrays import Floats
-from halfwise.core.learners.adaptive.kernels import LEAST_SLACK
+from halfwise.core.learners.adaptive.kernels import LEAST_SLACK, Pair
 from halfwise.core.learners.adaptive.votes import Tally
 
 USUAL_FLIPS = 0.2
@@ -18,9 +18,8 @@ EQUAL_RATES = 0.85  # the prior chance that someone errs equally on both classes
 RATE_GAP = 0.2  # else the spread of the difference
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
-RATE_SHAPE = (1.0, 4.0)
-CAUTION = 100
-LEAST_NOISE = 0.26  # see `slack_for`
+RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
+ASSUMED_NOISE, CAUTION = 0.26, 5.0  # see `slack_for`
 BINS = 40
 
 
@@ -91,16 +90,19 @@ def upside_down(tally: Tally, flips: Floats) -> bool:
     return bool(min(inverts.mean(), inverts[tally.annotator].mean()) > 0.5 and not tally.trusted.any())
 
 
-def slack_for(tally: Tally, flips: Floats) -> float:
-    """The chance of a stray item that brings the votes' mean flip rate up to `LEAST_NOISE`.
+def slack_for(tally: Tally, flips: Floats) -> Pair:
+    """The chances of a stray item that scale the votes' flip rates up to a mean of `ASSUMED_NOISE`.
 
-    Near the boundary a flexible model can explain flips away, and would then trust the next ones. This is a
-    regulariser, and no part of anyone's reported rate.
+    Near the boundary a flexible model can explain flips away, and would then trust the next ones. Only nearly
+    flawless answers escape this, as no rate grows more than `CAUTION` times. It is a regulariser, and no part
+    of anyone's reported rate.
     """
-    rate = flips.mean(axis=1)[tally.annotator]
-    mean = float(np.minimum(rate, 1 - rate).mean())
-    least = min(LEAST_NOISE, CAUTION * mean)
-    return (least - mean) / (1 - 2 * mean) if mean < least else 0.0
+    honest = np.where(flips.sum(axis=1, keepdims=True) > 1, 1 - flips, flips)
+    rates = honest[tally.annotator].mean(axis=0)
+    growth = min(ASSUMED_NOISE / rates.mean(), CAUTION)
+    slack = rates * (growth - 1) / max(1 - rates.sum(), 1 - 2 * ASSUMED_NOISE)
+    on_negatives, on_positives = np.maximum(slack, LEAST_SLACK).tolist()
+    return on_negatives, on_positives
 
 
 def next_softness(
@@ -108,13 +110,13 @@ def next_softness(
     prior: tuple[float, float],
     cavities: tuple[Floats, Floats],
     evidence: Floats,
-    slack: float,
+    slack: Pair,
 ) -> float:
     """A step towards the most probable softness, given the cavities."""
     (usual, spread), (mean, variance) = prior, cavities
     tried = softness * np.exp(np.linspace(-0.6, 0.6, 7))
     positive = ndtr(mean / np.sqrt(variance + tried[:, None] ** 2))
-    lean = (1 - 2 * max(slack, LEAST_SLACK)) * np.tanh(evidence / 2)
-    score = np.log1p(lean * (2 * positive - 1)).sum(axis=1)
+    positive = slack[0] + (1 - sum(slack)) * positive
+    score = np.log1p(np.tanh(evidence / 2) * (2 * positive - 1)).sum(axis=1)
     score -= 0.5 * (np.log(tried / usual) / spread) ** 2
     return float(np.exp(_shares(np.exp(score - score.max())) @ np.log(tried)))

@@ -15,7 +15,7 @@ BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.4, 1.0)  # the expansion's blocks, then th
 BLOCKS = len(BLOCK_VARIANCES)
 CONSTANT = 0.2
 SHARPNESS = 1.0
-BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD = 1.0, 2.2, 1.4  # of the emphasis
+BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.0, 2.2, 1.4, 0.7  # of the emphasis
 STEP = 0.9
 
 
@@ -51,7 +51,7 @@ class StreamPrior:
 
 
 class PoolPrior:
-    """Each block and each feature has an emphasis. A column's also weighs it in the RBF's distance."""
+    """Each block, each feature and the RBF's sharpness has an emphasis. A column's counts in the RBF too."""
 
     softness = (0.55, 0.3)
 
@@ -61,14 +61,14 @@ class PoolPrior:
         self._variances = np.array(BLOCK_VARIANCES)
         self._variances[-1] *= not linear
         of_features = np.where(self._blocks == COLUMN, COLUMN_SPREAD, FEATURE_SPREAD)
-        self._spreads = np.r_[np.full(BLOCKS, BLOCK_SPREAD), of_features]
+        self._spreads = np.r_[np.full(BLOCKS, BLOCK_SPREAD), of_features, SHARPNESS_SPREAD]
 
     def neutral(self) -> Floats:
         return np.zeros(len(self._spreads))
 
     def kernel(self, emphasis: Floats) -> Kernel:
-        blocks, features = self._variances * np.exp(emphasis[:BLOCKS]), np.exp(emphasis[BLOCKS:])
-        metric = SHARPNESS * features[self._columns] / features[self._columns].mean()
+        blocks, features = self._variances * np.exp(emphasis[:BLOCKS]), np.exp(emphasis[BLOCKS:-1])
+        metric = SHARPNESS * np.exp(emphasis[-1]) * features[self._columns] / features[self._columns].mean()
         return Kernel(CONSTANT, blocks[self._blocks] * features, float(blocks[-1]), metric)
 
     def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
@@ -78,14 +78,16 @@ class PoolPrior:
             [(weights @ rows) ** 2, np.einsum("ij,ij->j", rows, posterior.shrinkage @ rows)]
         )
         of_blocks = of_features @ np.eye(BLOCKS)[self._blocks]
+        of_sharpness = np.zeros((2, 1))
         if closeness is not None:
             pairs = np.outer(weights, weights) * closeness, posterior.shrinkage * closeness
             of_blocks[:, -1] = [kernel.smooth * each.sum() for each in pairs]
             used, expected = (_along_metric(kernel, rows[:, self._columns], each) for each in pairs)
-            # The metric keeps its mean, so one column's gain is the others' loss.
-            used -= kernel.metric / kernel.metric.sum() * (used - expected).sum()
-            of_features[:, self._columns] += [used - expected + np.abs(expected), np.abs(expected)]
-        used, expected = np.hstack([of_blocks, of_features])
+            gain, size = used - expected, np.abs(expected)
+            of_sharpness[:, 0] = gain.sum() + size.sum(), size.sum()
+            gain -= kernel.metric / kernel.metric.sum() * gain.sum()  # a column gains at the others' cost
+            of_features[:, self._columns] += [gain + size, size]
+        used, expected = np.hstack([of_blocks, of_features, of_sharpness])
         gradient = (used - expected) / 2 - emphasis / self._spreads**2
         curvature = np.maximum(expected, 0) / 2 + 1 / self._spreads**2
         return np.asarray(emphasis + np.clip(STEP * gradient / curvature, -1, 1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from halfwise.core.arrays import Floats, State
 from halfwise.core.learners.adaptive import noise
-from halfwise.core.learners.adaptive.kernels import LEAST_PRECISION, sweep
+from halfwise.core.learners.adaptive.kernels import LEAST_PRECISION, LEAST_SLACK, Pair, sweep
 from halfwise.core.learners.adaptive.prior import Prior
 from halfwise.core.learners.adaptive.solvers import Solver, solver_for
 from halfwise.core.learners.adaptive.votes import Tally
@@ -28,7 +28,7 @@ class Fit:
     emphasis: Floats  # the prior's shape
     kernel: Kernel
     softness: float
-    slack: float
+    slack: Pair
     flips: Floats  # (annotators + 1, 2), the last for a newcomer
     precision: Floats  # of each item's site
     shift: Floats
@@ -37,7 +37,16 @@ class Fit:
     def without_votes(cls, prior: Prior) -> Self:
         emphasis, flips = prior.neutral(), np.full((1, 2), noise.USUAL_FLIPS)
         kernel = prior.kernel(emphasis)
-        return cls(0, emphasis, kernel, prior.softness[0], 0.0, flips, np.zeros(0), np.zeros(0))
+        return cls(
+            0,
+            emphasis,
+            kernel,
+            prior.softness[0],
+            (LEAST_SLACK, LEAST_SLACK),
+            flips,
+            np.zeros(0),
+            np.zeros(0),
+        )
 
     def state(self) -> State:
         return {name: np.asarray(value) for name, value in vars(self).items() if name != "kernel"}
@@ -45,6 +54,7 @@ class Fit:
     @classmethod
     def from_state(cls, state: State, prior: Prior) -> Self:
         parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in state.items()}
+        parts["slack"] = tuple(state["slack"].tolist())
         return cls(kernel=prior.kernel(state["emphasis"]), **parts)
 
 
