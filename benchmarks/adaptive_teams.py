@@ -39,9 +39,7 @@ def annotators() -> None:
             covered += [one.error_rate.low <= TEAM[one.name] <= one.error_rate.high for one in found]
             items.append(len(learner.opinions().items))
     with_all, without = saving.combine(np.reshape(errors, (-1, len(SEEDS), 2)).mean(axis=1))
-    print(
-        f"Annotators of 5%, 10% and 40% error: the worst is named in {np.mean(named):.1%} of {len(named)} runs."
-    )
+    print(f"Of 5%, 10% and 40% error, the worst is named in {np.mean(named):.1%} of {len(named)} runs.")
     print(f"Error {with_all:.2f}%, and {without:.2f}% from the other two alone.")
     print(f"{np.mean(covered):.0%} of the intervals hold the true rate.")
     print(f"{1 - np.mean(items) / 300:.0%} of the labels were second opinions.")

@@ -52,7 +52,7 @@ def headline(runs: int = 50) -> None:
     print(f"Gaussian, d = 20, 20% flips, {runs} runs. At {LABELS} labels the median is {median[-1]:.2%} off,")
     print(f"and {np.mean(np.array(errors)[:, -1] <= 0.01):.0%} of runs are within 1%.")
     print(
-        f"The median is within 1% from {needed:.0f} labels: {needed / limit:.2f} times the limit of {limit:.0f}.\n"
+        f"The median gets there at {needed:.0f} labels: {needed / limit:.2f} times the limit, {limit:.0f}.\n"
     )
 
 
@@ -67,7 +67,7 @@ def three_learners(noise: OracleNoise, seed: int) -> list[float]:
     return [*map(oracle.error, ours), saving.error(peer(test), test @ oracle.target) / 100]
 
 
-def every_noise(runs: int = 11) -> None:
+def every_noise(runs: int = 7) -> None:
     print(f"| median of {runs} runs at {LABELS} labels | adaptive | ogd, told the noise | margin-lr |")
     for name, noise in NOISES.items():
         medians = np.median([three_learners(noise, seed) for seed in range(runs)], axis=0)

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
+from scipy.special import expit
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
@@ -16,16 +18,44 @@ from halfwise.core.models.gaussian_process import Kernel
 Scorer = Callable[[Floats], Floats]
 Trainer = Callable[[Floats, Labels], Scorer]
 
+NARROW = 256  # columns
 
-def _logistic(**options: Any) -> Trainer:
-    """Each fit starts from the one before: the optimum is the same, and found sooner."""
-    model = LogisticRegression(warm_start=True, **options)
+
+def _logistic(c: float = 1.0) -> Trainer:
+    """`LogisticRegression(C=c)`. Each fit starts from the one before, which finds the same optimum sooner."""
+    stock, last = LogisticRegression(C=c, warm_start=True), None
 
     def train(x: Floats, y: Labels) -> Scorer:
-        weights, bias = model.fit(x, y).coef_[0].copy(), model.intercept_[0]
+        nonlocal last
+        if x.shape[1] > NARROW:
+            last = np.r_[stock.fit(x, y).coef_[0], stock.intercept_]
+        else:
+            last = _newton(x, y, c, np.zeros(x.shape[1] + 1) if last is None else last)
+        weights, bias = last[:-1], last[-1]
         return lambda rows: rows @ weights.astype(rows.dtype) + bias
 
     return train
+
+
+def _newton(x: Floats, y: Labels, c: float, weights: Floats) -> Floats:
+    """Minimises scikit-learn's objective, without the overhead that is most of its time on few columns."""
+    signed = np.column_stack([x, np.ones(len(x))]) * y[:, None]
+    penalty = np.r_[np.full(x.shape[1], 1 / c), 1e-12]
+
+    def loss(weights: Floats) -> float:
+        return float(np.logaddexp(0, -(signed @ weights)).sum() + penalty @ weights**2 / 2)
+
+    while True:
+        miss = expit(-(signed @ weights))
+        downhill = miss @ signed - penalty * weights
+        scaled = signed * np.sqrt(miss * (1 - miss))[:, None]
+        step = lapack.dposv(scaled.T @ scaled + np.diag(penalty), downhill)[1]
+        if not step @ downhill > 1e-3:
+            return np.asarray(weights + step)
+        before = loss(weights)
+        while loss(weights + step) > before:
+            step /= 2
+        weights = weights + step
 
 
 def _svm(x: Floats, y: Labels) -> Scorer:
@@ -83,6 +113,6 @@ def _fitted(train: Trainer, x: Floats, y: Labels) -> Scorer:
 PEERS = {
     "random-lr": Peer(_logistic, by_margin=False),
     "margin-lr": Peer(_logistic),
-    "margin-lr-0.1": Peer(partial(_logistic, C=0.1)),
+    "margin-lr-0.1": Peer(partial(_logistic, c=0.1)),
     "margin-svm": Peer(lambda: _svm, logistic=False),
 }

@@ -9,10 +9,11 @@ from halfwise.core.simulation.peers import PEERS
 STOCK = {"margin-lr": LogisticRegression(), "margin-lr-0.1": LogisticRegression(C=0.1), "margin-svm": SVC()}
 
 
+@pytest.mark.parametrize("columns", [4, 300])
 @pytest.mark.parametrize("name", STOCK)
-def test_a_peer_is_margin_sampling_with_the_stock_classifier(name):
+def test_a_peer_is_margin_sampling_with_the_stock_classifier(name, columns):
     rng = np.random.default_rng(0)
-    x = rng.standard_normal((60, 4))
+    x = rng.standard_normal((60, columns)) * np.r_[np.ones(4), np.full(columns - 4, 0.01)]
     answers = np.where(x[:, 0] + rng.standard_normal(60) > 0, 1, -1)
     asked = np.random.default_rng(1).permutation(60)[:10].tolist()
     for _ in range(10):
