@@ -51,6 +51,8 @@ class Setup(Settings):
             raise ValueError("The two classes need different names, and neither may be blank")
         if self.source and self.learner.kind == "adaptive" and self.learner.features == "kernel":
             raise ValueError("A stream is learned as a halfspace, so kernel features need a pool")
+        if self.source and self.learner.kind == "adaptive" and self.learner.goal == "find_positives":
+            raise ValueError("A stream has positives without end, so find_positives needs a pool")
         if self.overlap > 1 and (self.source or self.learner.kind == "ogd"):
             raise ValueError("An overlap needs a pool and the adaptive learner")
         return self

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor, Future
 from typing import Any
 
@@ -10,7 +10,9 @@ import numpy as np
 
 from halfwise.core.arrays import State, nest, unnest
 from halfwise.core.errors import Conflict, InvalidInput
+from halfwise.core.learners.adaptive.belief import Belief
 from halfwise.core.learners.adaptive.history import History
+from halfwise.core.learners.adaptive.hunt import Hunt
 from halfwise.core.learners.adaptive.items import Items, PoolItems, StreamItems
 from halfwise.core.learners.adaptive.readouts import Annotator, Hindsight, Opinions
 from halfwise.core.learners.adaptive.settings import AdaptiveSettings
@@ -53,11 +55,14 @@ class Adaptive:
             raise InvalidInput(
                 'A stream is learned as a halfspace. Leave "features" at "auto", or use a pool.'
             )
+        if isinstance(source, Stream) and settings.goal == "find_positives":
+            raise InvalidInput('A stream has positives without end. Use a pool, or the goal "classify".')
         self._items: Items = (
             StreamItems(source)
             if isinstance(source, Stream)
             else PoolItems(source, linear=settings.features == "linear")
         )
+        self._hunted = source if isinstance(source, Pool) and settings.goal == "find_positives" else None
         self._settings, self._seed, self._background = settings, seed, background
         self._forget()
 
@@ -67,7 +72,7 @@ class Adaptive:
         self._votes_on: Counter[Key] = Counter()
         self._settled: set[Key] = set()  # the items that need no further opinion
         self._positives = 0
-        self._working: tuple[bool, WorkingSet] | None = None
+        self._working: tuple[bool, WorkingSet | Hunt] | None = None
         self._hindsight: Hindsight | None = None
 
     def ask(
@@ -105,30 +110,25 @@ class Adaptive:
             held.update(picks)
             if len(chosen) < count:
                 rng = rng or asking_rng(self._seed, len(self._history.votes), pending, skipped)
-                working = WorkingSet(
-                    self._items,
-                    working.belief,
-                    rng,
-                    barred=held.union(self._votes_on),
-                    labelled=[*filter(is_open, self._votes_on)] if team else [],
-                    hunting=self._hunting,
-                )
+                labelled = [*filter(is_open, self._votes_on)] if team else []
+                working = self._draw(working.belief, rng, held.union(self._votes_on), labelled)
         return [self._items.query(key) for key in chosen]
 
-    @property
-    def _hunting(self) -> bool:
-        return self._settings.goal == "find_positives"
+    def _draw(
+        self, belief: Belief, rng: np.random.Generator, barred: Collection[Key], labelled: Sequence[Key]
+    ) -> WorkingSet | Hunt:
+        if self._hunted is None:
+            return WorkingSet(self._items, belief, rng, barred=barred, labelled=labelled)
+        found = [vote.key for vote in self._history.votes[: belief.count] if vote.yes]
+        return Hunt(self._hunted, self._items, belief, rng, barred=barred, found=found)
 
-    def _usual_working_set(self, team: bool) -> WorkingSet:
+    def _usual_working_set(self, team: bool) -> WorkingSet | Hunt:
         """The one that follows from the votes alone, and so serves many calls and every replica."""
         belief = self._history.recent()
         if self._working is None or self._working[0] != team or self._working[1].belief is not belief:
             labelled = sorted(belief.sites) if team else []
             rng = asking_rng(self._seed, belief.count)
-            working = WorkingSet(
-                self._items, belief, rng, barred=belief.sites, labelled=labelled, hunting=self._hunting
-            )
-            self._working = team, working
+            self._working = team, self._draw(belief, rng, belief.sites, labelled)
         return self._working[1]
 
     def tell(self, *answers: Answer) -> None:
@@ -204,8 +204,7 @@ class Adaptive:
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, so that no request waits for that."""
-    for goal in ("classify", "find_positives"):
-        learner = Adaptive(Stream(dimension=2), AdaptiveSettings(goal=goal))
-        for label in (1, -1, 1, -1, 1):
-            learner.tell(Answer(learner.ask(2)[0], label))
-        learner.model()
+    learner = Adaptive(Stream(dimension=2))
+    for label in (1, -1, 1, -1, 1):
+        learner.tell(Answer(learner.ask(2)[0], label))
+    learner.model()

@@ -31,10 +31,9 @@ class WorkingSet:
         *,
         barred: Collection[Key],
         labelled: Sequence[Key],
-        hunting: bool,
     ) -> None:
         """Items that are `barred` stay out, but for a sample of the `labelled` ones."""
-        self.belief, self._items, self._hunting = belief, items, hunting
+        self.belief, self._items = belief, items
         keys, rows = items.scan(belief.posterior, barred, rng)
         if labelled:
             again = [labelled[at] for at in rng.permutation(len(labelled))[:REVISITED]]
@@ -52,16 +51,11 @@ class WorkingSet:
         mean = posterior.mean(rows).astype(np.float64)
         nearest = np.argpartition(np.abs(mean), min(PROBES, len(mean) - 1))[:PROBES]
         spread = posterior.moments(rows[nearest].astype(np.float64))[1].mean() + blur
-        short, stands_for = _priority_sample(self._importance(mean, 2 * spread), SHORTLIST, rng)
+        short, stands_for = _priority_sample(_importance(mean, 2 * spread), SHORTLIST, rng)
         variance = posterior.moments(rows[short].astype(np.float64))[1]
-        importance = self._importance(mean[short], variance + blur) * variance / (variance + blur)
+        importance = _importance(mean[short], variance + blur) * variance / (variance + blur)
         kept, again = _priority_sample(stands_for * importance, SIZE, rng)
         return short[kept], stands_for[kept] * again
-
-    def _importance(self, mean: Floats, spread: Floats | float) -> Floats:
-        z = mean / np.sqrt(spread)
-        log = 4 * z if self._hunting else -z * z / 2
-        return np.asarray(np.exp(log - log.max()) + 1e-3)
 
     def choose(
         self,
@@ -85,10 +79,7 @@ class WorkingSet:
                 kernels.expect(joint, place, flips, slack)
                 copies += self._near(place)
             open_ = wanted & (copies == copies[wanted].min())
-            if self._hunting:
-                value = np.array([kernels.forecast(joint, j, flips, slack)[0] for j in range(len(wanted))])
-            else:
-                value = kernels.worth(joint, self._stands_for, open_, flips, slack)
+            value = kernels.worth(joint, self._stands_for, open_, flips, slack)
             taken = [int(np.argmax(np.where(open_, value, -1)))]
             wanted[taken] = False
             chosen.append(self.candidates[taken[0]])
@@ -111,6 +102,12 @@ class WorkingSet:
         columns = self._rows[:, : len(self._items.expansion.components)]
         gaps = columns[: len(self.candidates)] - columns[place]
         return np.asarray(np.einsum("ij,ij->i", gaps, gaps) < 2 * NEAR_COPY)
+
+
+def _importance(mean: Floats, spread: Floats | float) -> Floats:
+    z = mean / np.sqrt(spread)
+    log = -z * z / 2
+    return np.asarray(np.exp(log - log.max()) + 1e-3)
 
 
 def _priority_sample(weights: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
