@@ -1,27 +1,23 @@
-"""Time and memory from a large file to a pool that is ready, and how both grow with the file.
+"""From a large upload to a pool that is ready: time, memory, their growth with the file, and searching it.
 
-uv run --group bench python -m benchmarks.large_files
+uv run python -m benchmarks.large_files [NAME ...]
 """
 
-import re
-import tempfile
+import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import polars as pl
+import psutil
 
-from halfwise.app.pools.ingest import ingest
-from halfwise.app.pools.options import PoolOptions
-from halfwise.app.pools.prepare import prepare
-from halfwise.app.pools.prepared import PreparedPool
+from benchmarks.serving import megabytes, print_header, print_row, scratch
+from tests.support.server import Server
 
 
-def numbers(rows: int) -> pl.DataFrame:
-    x = np.random.default_rng(0).standard_normal((128, rows), dtype=np.float32)
+def numbers(rows: int, columns: int = 128) -> pl.DataFrame:
+    x = np.random.default_rng(0).standard_normal((columns, rows), dtype=np.float32)
     return pl.DataFrame({f"x{place}": column for place, column in enumerate(x)})
 
 
@@ -43,55 +39,84 @@ def export(rows: int) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-CASES: list[tuple[Callable[[int], pl.DataFrame], str, int]] = [
-    (numbers, "parquet", 1_000_000),
-    (numbers, "csv", 412_000),
-    (export, "csv", 1_940_000),
-]
+def vectors(rows: int) -> pl.DataFrame:
+    x = np.random.default_rng(0).standard_normal((rows, 1536), dtype=np.float32)
+    return pl.DataFrame({"embedding": x})
 
 
-def write(table: Callable[[int], pl.DataFrame], rows: int, path: Path) -> None:
+def texts(rows: int) -> pl.DataFrame:
+    """200 made-up words each, as frequent as those of a language."""
+    rng = np.random.default_rng(0)
+    letters = rng.integers(ord("a"), ord("z"), (50_000, 9), dtype=np.uint8).view("S9").ravel()
+    words = pl.Series([word[: 2 + place % 8].decode() for place, word in enumerate(letters)])
+    drawn = words.gather(rng.zipf(1.15, rows * 200) % len(words))
+    return pl.DataFrame({"text": drawn.reshape((rows, 200)).arr.join(" ")})
+
+
+CASES = {
+    "numbers.parquet": (numbers, 1_000_000),
+    "numbers.csv": (numbers, 412_000),
+    "export.csv": (export, 2_000_000),
+    "wide.csv": (partial(numbers, columns=1536), 20_000),
+    "vectors.parquet": (vectors, 50_000),
+    "texts.csv": (texts, 50_000),
+}
+
+
+def write(table: pl.DataFrame, path) -> None:
     if path.suffix == ".csv":
-        table(rows).write_csv(path, float_precision=6)
+        table.write_csv(path, float_precision=6)
     else:
-        table(rows).write_parquet(path, row_group_size=rows)  # one group, as pandas writes it
+        table.write_parquet(path, row_group_size=table.height)  # one group, as pandas writes it
 
 
-def measure(path: Path, options: PoolOptions) -> str:
-    folder = path.with_name("pool")
-    start, cpu = time.perf_counter(), time.process_time()
-    ingest(path, None, options, folder)
-    read = time.perf_counter() - start
-    prepare(folder)
-    pool = PreparedPool(folder)
-    ready, cpu = time.perf_counter() - start, time.process_time() - cpu
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
-
-    rows = np.random.default_rng(0).integers(pool.summary.rows, size=1000)
-    start = time.thread_time()
-    for row in rows:
-        pool.data([row])
-    shown = time.thread_time() - start
-    return (
-        f"{path.stat().st_size / 1e6:.0f} MB | {read:.1f} s | {ready:.1f} s | {cpu:.1f} s | "
-        f"{peak / 1e6:.0f} MB | {pool.source.x.nbytes / 1e6:.0f} MB | {shown:.2f} ms"
-    )
+def cpu_seconds(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:4])
 
 
-def in_new_process(function: Callable, *arguments: object) -> object:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+def upload(server: Server, client, path) -> tuple:
+    """The pool, the seconds until it is ready, and the most memory that the server took beyond its own."""
+    idle = peak = megabytes(server)
+    start = time.perf_counter()
+    with ThreadPoolExecutor(1) as thread:
+        pool = thread.submit(client.upload, path, **({"id_column": "id"} if path.stem == "export" else {}))
+        while not pool.done():
+            peak = max(peak, megabytes(server))
+            time.sleep(0.05)
+    return pool.result(), time.perf_counter() - start, peak - idle
+
+
+def milliseconds(search) -> str:
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        search()
+        times.append(time.perf_counter() - start)
+    return f"{1000 * np.median(times):.0f} ms"
+
+
+def measure(server: Server, path) -> list[str]:
+    with server.client() as client:
+        cpu = cpu_seconds(server)
+        pool, seconds, memory = upload(server, client, path)
+        cpu = cpu_seconds(server) - cpu
+        matrix = (server.data_dir / "pools" / pool.id / "features.f32").stat().st_size / 1e6
+        session = client.create_session(pool.id)
+        while (query := session.query().query) is None:
+            time.sleep(0.1)
+        return [
+            *(f"{each:.1f} s" for each in (seconds, cpu)),
+            *(f"{each:,.0f} MB" for each in (memory, matrix)),
+            milliseconds(partial(session.search, "words that no row has")),
+            milliseconds(partial(session.search, like=query.item_id)),
+        ]
 
 
 if __name__ == "__main__":
-    print("| File | Rows | Size | Read | Ready | CPU | Peak memory | Matrix | Show a row |")
-    for table, format, most in CASES:
+    print_header("File", "Rows", "Size", "Ready", "CPU", "Memory", "Matrix", "Search by words", "By example")
+    for name in sys.argv[1:] or CASES:
+        table, most = CASES[name]
         for rows in (most // 10, most):
-            with tempfile.TemporaryDirectory() as scratch:
-                path = Path(scratch) / f"rows.{format}"
-                in_new_process(write, table, rows, path)
-                options = PoolOptions(id_column="id" if table is export else None)
-                print(
-                    f"| {table.__name__}.{format} | {rows:,} | {in_new_process(measure, path, options)} |",
-                    flush=True,
-                )
+            with scratch() as folder, Server(folder) as server:
+                write(table(rows), path := folder / name)
+                print_row(name, f"{rows:,}", f"{path.stat().st_size / 1e6:.0f} MB", *measure(server, path))

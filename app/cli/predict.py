@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from halfwise.app.cli.read_options import Encoding, Header, Quotes, Separator, Sheet, SkipRows
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -25,12 +27,12 @@ def predict(
     text_model: Annotated[
         str | None, typer.Option(help="Where the model's text model is, if it has moved.")
     ] = None,
-    separator: Annotated[str | None, typer.Option(help="Between the cells of a text file.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Of a text file, such as cp1250.")] = None,
-    header: Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")] = None,
-    skip_rows: Annotated[int | None, typer.Option(help="The number of rows above the table.")] = None,
-    quotes: Annotated[bool, typer.Option(help="Whether quotation marks enclose cells.")] = True,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    skip_rows: SkipRows = None,
+    quotes: Quotes = True,
+    sheet: Sheet = None,
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark of numbers.")] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")

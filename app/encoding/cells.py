@@ -22,7 +22,7 @@ _PROOF = r"\d{mark}(\d{{1,2}}|\d{{4,}})(\D|$)|(^|[^\d.,])(0|\d{{4,}}){mark}\d|\d
 def is_blank(cells: pl.Series) -> pl.Series:
     """Whether each cell is empty, or says that there is no number."""
     if cells.dtype != pl.String:
-        return (cells.fill_nan(None) if cells.dtype.is_float() else cells).is_null()
+        return _without_nan(cells).is_null()
     return tidy(cells).str.to_lowercase().is_in(_NO_NUMBER).fill_null(True)
 
 
@@ -43,10 +43,12 @@ def to_numbers(cells: pl.Series, decimal: str = ".", unit: str = "") -> pl.Serie
     """Null where a cell is no number."""
     if cells.dtype != pl.String:
         readable = cells.dtype.is_numeric() or cells.dtype == pl.Boolean
-        return (cells if readable else as_text(cells)).cast(pl.Float64, strict=False).fill_nan(None)
+        return _without_nan((cells if readable else as_text(cells)).cast(pl.Float64, strict=False))
     numbers = (cells if decimal == "." else cells.str.replace(",", ".", literal=True)).cast(
         pl.Float64, strict=False
     )
+    if decimal == "." and numbers.null_count() == cells.null_count():
+        return _without_nan(numbers)
     odd = numbers.is_null() & cells.is_not_null()
     if decimal == ",":
         odd |= cells.str.contains(".", literal=True).fill_null(False)
@@ -55,7 +57,12 @@ def to_numbers(cells: pl.Series, decimal: str = ".", unit: str = "") -> pl.Serie
         if decimal_mark(cells.filter(odd)) not in (None, decimal) and (proven := decimal_mark(cells)):
             return to_numbers(cells, proven, unit)
         numbers = numbers.scatter(odd.arg_true(), _formatted_numbers(cells.filter(odd), decimal, unit))
-    return numbers.fill_nan(None)
+    return _without_nan(numbers)
+
+
+def _without_nan(cells: pl.Series) -> pl.Series:
+    """Looking is far quicker than replacing, which counts where a table has thousands of columns."""
+    return cells.fill_nan(None) if cells.dtype.is_float() and cells.is_nan().any() else cells
 
 
 def _formatted_numbers(cells: pl.Series, decimal: str, unit: str) -> pl.Series:

@@ -75,6 +75,8 @@ def _proven_marks(sample: pl.DataFrame) -> dict[str, str]:
 
 def _holds_numbers(cells: pl.Series, mark: str) -> bool:
     """Or numbers with a unit. Dates such as 31.01.2024 and sentences say nothing about the other columns."""
+    if cells.cast(pl.Float64, strict=False).null_count() == cells.null_count():
+        return True
     bare = cells.drop_nulls().head(200).str.replace(r"\s?\p{L}{1,6}$", "")
     return is_mostly_read(to_numbers(bare.filter(~is_blank(bare)), mark))
 

@@ -102,7 +102,7 @@ def _row_groups(folder: Path, columns: Sequence[str] | None) -> Iterator[tuple[i
     start = 0
     with pq.ParquetFile(folder / ROWS, pre_buffer=False) as file:
         # By place, since Arrow takes the dot in a name for a path into a nested column.
-        places = None if columns is None else [file.schema_arrow.get_field_index(name) for name in columns]
+        places = None if columns is None else [*map(file.schema_arrow.get_field_index, columns)]
         for group in range(file.num_row_groups):
             table = file.reader.read_row_group(group, column_indices=places, use_threads=False)
             yield start, table

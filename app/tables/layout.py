@@ -55,7 +55,7 @@ def find_layout(head: Rows, reading: Reading) -> Layout:
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len([*filter(None, map(str.strip, row))])
 
 
 def usual_width(rows: Rows) -> int:
