@@ -9,6 +9,7 @@ from halfwise.app.log.entries import Entry
 from halfwise.app.services.learners import source_of
 from halfwise.app.services.live import LiveSession
 from halfwise.core.errors import Unavailable
+from halfwise.core.learners.adaptive.learner import Adaptive
 from halfwise.core.learners.protocol import Query
 from halfwise.core.quality import checks
 
@@ -36,9 +37,12 @@ def checks_due(
     owed = min(checks.owed(live.ledger.spent + len(held) - start, votes.checks, pending), (count + 1) // 2)
     if not owed:
         return []
+    learner = live.asker()
+    if isinstance(learner, Adaptive) and learner.refitting():  # Its model would keep the annotator waiting.
+        return []
     pool, first = live.pool, len(votes.checks) + pending
     rows = [*votes.on_row, *(entry.row for entry in (*held, *passed) if entry.row is not None)]
     barred = set(pool.item_of_row[rows].tolist()) if pool else set()
     rng = np.random.default_rng([live.setup.seed, len(votes.labels), len(held), len(passed), first])
     source = source_of(live.setup, pool)
-    return checks.choose(live.asker().model(), source, range(first, first + owed), barred, rng)
+    return checks.choose(learner.model(), source, range(first, first + owed), barred, rng)

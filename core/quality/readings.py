@@ -1,7 +1,7 @@
 """What the model is like at checkpoints along the list of answers. A reading follows from that list alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -118,7 +118,8 @@ class Reader:
         return foresight if foresight.is_likely else None
 
     def _fitted(self, answers: Sequence[Answer]) -> Model:
-        return replay(Adaptive(self._source), answers)(len(answers))
+        at_once = [replace(answer, purpose="imported") for answer in answers]  # which takes a single refit
+        return replay(Adaptive(self._source), at_once)(len(answers))
 
     def _tested(self, foresight: Foresight, model: Model, answers: Sequence[Answer], heard: int) -> Foresight:
         x = features_of([answer.query for answer in answers[heard:]], self._source)
