@@ -33,7 +33,9 @@ from halfwise.core.quality.readings import LADDER, Checkpoint, Reader
 from halfwise.core.quality.stopping import Outlook, hunt, outlook
 from halfwise.core.sources.pool import Pool
 
+FIRST_SEED = 10  # The constants were chosen on others.
 MOST_TO_STOP = 1076  # A session with no advice to stop by then counts as never getting it.
+EARLIEST = (40, 20)  # the fewest labels at which a stop is considered in hindsight
 ONE_BY_ONE = 320  # Later queries are asked in batches, to save time.
 
 
@@ -118,14 +120,17 @@ def gain(run: dict[str, Any], start: float, end: float) -> float:
     return float(np.subtract(*np.interp(np.log([start, end]), np.log(labels), errors)))
 
 
+def is_late(run: dict[str, Any], earliest: int) -> bool:
+    """Whether it would have been right to stop with fewer than half the labels."""
+    return any(gain(run, n, 4 * n) < 1 for n, _ in run["curve"] if earliest <= n < run["stop"] / 2.02)
+
+
 def summary(runs: list[dict[str, Any]]) -> str:
     stopped = [run for run in runs if run["stop"]]
     right = sum(gain(run, run["stop"], 4 * run["stop"]) < 1 for run in stopped)
-    late = sum(
-        any(gain(run, n, 4 * n) < 1 for n, _ in run["curve"] if 2.02 * n < run["stop"]) for run in stopped
-    )
+    in_time = " and ".join(str(sum(not is_late(run, earliest) for run in stopped)) for earliest in EARLIEST)
     median = np.median([run["stop"] or np.inf for run in runs])
-    return f"{median:.0f} | {right} of {len(stopped)} | {len(stopped) - late} of {len(runs)}"
+    return f"{median:.0f} | {right} of {len(stopped)} | {in_time} of {len(runs)}"
 
 
 def on_tables(seeds: range) -> None:
@@ -241,10 +246,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--coins", dest="run", action="store_const", const=on_coins, default=on_tables)
     parser.add_argument("--hunts", dest="run", action="store_const", const=on_hunts)
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     with threadpool_limits(1):
-        options.run(range(options.seeds))
+        options.run(range(FIRST_SEED, FIRST_SEED + options.seeds))
 
 
 if __name__ == "__main__":

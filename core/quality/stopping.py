@@ -10,7 +10,7 @@ from halfwise.core.quality.terms import Verdict
 
 LEAST_CHOSEN = 57  # a rung of the ladder
 LEAST_OF_EACH = 10  # answers of each class
-SETTLED = 0.023  # the share of predictions that may still change, at 200 labels
+SETTLED = 0.02  # the share of predictions that may still change, at 200 labels
 OF_RARER_CLASS = 0.25  # nor may it be more than this part of the rarer class
 GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
 RESTLESS, RESTLESS_FROM = 0.11, 220  # so much change, after so many labels, smells of coin flips
