@@ -58,22 +58,26 @@ class Expansion:
         )
 
     @classmethod
-    def fit(cls, sample: Features, kinds: tuple[FeatureKind, ...], *, linear: bool) -> Self:
-        """From rows in random order."""
-        fitted = cls.identity(len(kinds))._with_columns(sample, np.array(kinds))
+    def fit(
+        cls, sample: Features, kinds: tuple[FeatureKind, ...], *, linear: bool, fine: bool = False
+    ) -> Self:
+        """From rows in random order. `fine` keeps twice as many directions of the embeddings."""
+        fitted = cls.identity(len(kinds))._with_columns(
+            sample, np.array(kinds), EMBEDDING_COMPONENTS * (1 + fine)
+        )
         columns = fitted._columns(sample)
         directions, variances = _main_directions(columns, COMPONENTS)
         components = directions * np.sqrt(variances / max(np.sum(variances**2), 1e-30))
         fitted = replace(fitted, components=components.astype(np.float32))
         return fitted if linear else fitted._with_curves(columns)
 
-    def _with_columns(self, sample: Features, kinds: np.ndarray) -> Self:
+    def _with_columns(self, sample: Features, kinds: np.ndarray, directions: int) -> Self:
         centre = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
         plain, embedded = np.flatnonzero(kinds != "embedding"), np.flatnonzero(kinds == "embedding")
         ranges = np.ptp(sample, axis=0)[plain]
         scale = np.where(kinds[plain] == "number", NUMBER_RANGE / np.maximum(ranges, NUMBER_RANGE), 1.0)
         plain_variance = float(sample.var(axis=0)[plain] @ scale**2)
-        reduction, variances = _main_directions((sample - centre)[:, embedded], EMBEDDING_COMPONENTS)
+        reduction, variances = _main_directions((sample - centre)[:, embedded], directions)
         # Text and the other columns start out with equal shares.
         parts = max(int(plain_variance > 0) + int(variances.sum() > 0), 1)
         return replace(

@@ -14,7 +14,7 @@ from halfwise.core.learners.adaptive.votes import Key, Vote
 from halfwise.core.sources.pool import Pool
 
 SIZE, SHORTLIST, TYPICAL = 256, 512, 256
-LIKENESS = 1.0  # its weight beside the model's, where a pool is all text
+LIKENESS = 2.0  # its weight beside the model's, where a pool is all text
 MOST_FOUND = 2000
 MOST_CELLS = 2**27  # of a pool that are searched in one go
 

@@ -47,20 +47,20 @@ def _scan_size(dimension: int) -> int:
 
 
 # Sessions on one pool share its expansion, and the expanded rows of a small one.
-_shared: WeakKeyDictionary[Pool, dict[bool, tuple[Expansion, Features | None]]] = WeakKeyDictionary()
+_shared: WeakKeyDictionary[Pool, dict[object, tuple[Expansion, Features | None]]] = WeakKeyDictionary()
 _sharing = Lock()
 
 
 class PoolItems:
-    def __init__(self, pool: Pool, *, linear: bool) -> None:
+    def __init__(self, pool: Pool, *, linear: bool, fine: bool) -> None:
         self._x, self._size = pool.x, _scan_size(pool.dimension)
         with _sharing:
             known = _shared.setdefault(pool, {})
-            if linear not in known:
+            if (form := (linear, fine)) not in known:
                 sample = np.random.default_rng(0).choice(len(pool), min(len(pool), self._size), replace=False)
-                expansion = Expansion.fit(np.asarray(pool.x[sample]), pool.kinds, linear=linear)
-                known[linear] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
-            self.expansion, self._expanded = known[linear]
+                expansion = Expansion.fit(np.asarray(pool.x[sample]), pool.kinds, linear=linear, fine=fine)
+                known[form] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
+            self.expansion, self._expanded = known[form]
         self.prior = PoolPrior(self.expansion, linear=linear)
 
     def key(self, query: Query) -> int:

@@ -57,12 +57,13 @@ class Adaptive:
             )
         if isinstance(source, Stream) and settings.goal == "find_positives":
             raise InvalidInput('A stream has positives without end. Use a pool, or the goal "classify".')
+        self._hunted = source if isinstance(source, Pool) and settings.goal == "find_positives" else None
         self._items: Items = (
             StreamItems(source)
             if isinstance(source, Stream)
-            else PoolItems(source, linear=settings.features == "linear")
+            # The last positives differ from the rest in small ways.
+            else PoolItems(source, linear=settings.features == "linear", fine=self._hunted is not None)
         )
-        self._hunted = source if isinstance(source, Pool) and settings.goal == "find_positives" else None
         self._settings, self._seed, self._background = settings, seed, background
         self._forget()
 
