@@ -35,6 +35,7 @@ def test_hostile_names_stay_text_on_a_phone(visit, client):
     expect(page.locator(".card")).to_contain_text("__proto__")
 
     button(page, "Search").tap()
+    expect(page.get_by_label("Words that it would contain")).to_be_focused()
     page.keyboard.type("onerror\n")
     check(page, "cell")
     button(page, "Close").tap()

@@ -7,6 +7,7 @@ let touching = false;
 
 // Not every phone counts taps as a desktop counts clicks.
 addEventListener("pointerdown", (event) => (touching = event.pointerType === "touch"), true);
+addEventListener("keydown", () => (touching = false), true); // Enter clicks too, and is no second tap.
 addEventListener(
   "click",
   (event) => {
