@@ -87,6 +87,7 @@ def test_a_link_opens_only_the_labelling_routes_of_its_session(guarded, linked):
     assert opened(guarded.client().create_session(source=STREAM).id) == anywhere
     assert opened(session.id) == anywhere | {
         *("get /query", "get /queries", "get /task", "post /skips", "post /labels", "post /labels/batch"),
+        "post /renewals",
         *("patch /labels/{label_id}", "delete /labels/{label_id}"),
     }
 
