@@ -10,7 +10,7 @@ from halfwise.core.learners.protocol import Answer
 from halfwise.core.simulation import saving
 from halfwise.core.simulation.saving import CHECKPOINTS
 
-SEEDS = range(6)
+SEEDS = range(4)
 TEAM = {"careful": 0.05, "fair": 0.1, "careless": 0.4}
 
 
@@ -48,7 +48,7 @@ def annotators() -> None:
 def batches(size: int = 20) -> None:
     """By how much the curve shifts along the labels, from 60 on, where it is close to a power law."""
     runs = [
-        [[our_run("adaptive", name, "flip20", seed, batch) for name in tables.TEN] for seed in range(8)]
+        [[our_run("adaptive", name, "flip20", seed, batch) for name in tables.TEN] for seed in SEEDS]
         for batch in (1, size)
     ]
     single, batched = (np.log1p(combined(each)[2:]) for each in np.array(runs))

@@ -40,7 +40,7 @@ NOISES = {
 }
 
 
-def headline(runs: int = 50) -> None:
+def headline(runs: int = 30) -> None:
     limit = (STREAM.dimension - 1) * -np.log(np.sin(0.01 * np.pi)) / (np.log(2) - entr(0.2) - entr(0.8))
     checkpoints = range(300, LABELS + 1, 30)
     errors = []
@@ -67,14 +67,14 @@ def three_learners(noise: OracleNoise, seed: int) -> list[float]:
     return [*map(oracle.error, ours), saving.error(peer(test), test @ oracle.target) / 100]
 
 
-def every_noise(runs: int = 7) -> None:
+def every_noise(runs: int = 5) -> None:
     print(f"| median of {runs} runs at {LABELS} labels | adaptive | ogd, told the noise | margin-lr |")
     for name, noise in NOISES.items():
         medians = np.median([three_learners(noise, seed) for seed in range(runs)], axis=0)
         print(f"| {name} |", " | ".join(f"{error:.2%}" for error in medians), "|", flush=True)
 
 
-def twonorm(runs: int = 4) -> None:
+def twonorm(runs: int = 3) -> None:
     """Lu, Li and Lin's protocol (arXiv 2306.08954): 20 random labels, then the whole pool."""
     areas = []
     for seed in range(runs):
