@@ -9,7 +9,7 @@ from halfwise.app.encoding.cells import decimal_mark, is_blank, to_numbers
 from halfwise.app.encoding.columns import Column, Kind
 from halfwise.app.encoding.dates import date_order
 from halfwise.app.encoding.roles import ID_NAME, describe_column, is_mostly_read
-from halfwise.app.tables.names import find_columns, listed, quoted
+from halfwise.app.tables.names import find_columns, listed, name_by_place, quoted
 from halfwise.app.tables.options import Reading, ReadOptions
 
 _FEWEST_EMBEDDING_COLUMNS = 32
@@ -27,13 +27,16 @@ def describe_columns(sample: pl.DataFrame, given: Mapping[str, Kind], reading: R
     better: dict[str, Kind] = dict.fromkeys(_embedding_columns(sample, inferred, reading), "embedding")
     if not any(column.is_feature for column in columns):
         better = {each.name: "text" for each in inferred if _could_be_text(each)}
+    overflow = _overflow(sample, inferred)
+    better |= dict.fromkeys(overflow, "ignored")
+    empty = [each.name for each in inferred if each.kind == "ignored"]
     columns = [each.model_copy(update={"kind": better.get(each.name, each.kind)}) for each in columns]
 
     ids = [each.name for each in columns if each.kind == "id" != given.get(each.name)]
-    empty = [each.name for each in columns if each.kind == "ignored" != given.get(each.name)]
     numbers = [each.name for each in columns if each.kind == "number"]
     _note(reading, "Not used as features, since they look like ids or row numbers", ids)
     _note(reading, "Ignored, since they are empty", empty)
+    _note(reading, "Ignored, since they have no name and are almost empty", overflow)
     _note(
         reading,
         "Read with decimal commas",
@@ -79,6 +82,15 @@ def _holds_numbers(cells: pl.Series, mark: str) -> bool:
         return True
     bare = cells.drop_nulls().head(200).str.replace(r"\s?\p{L}{1,6}$", "")
     return is_mostly_read(to_numbers(bare.filter(~is_blank(bare)), mark))
+
+
+def _overflow(sample: pl.DataFrame, columns: Sequence[Column]) -> list[str]:
+    """Stray cells beside a table with a header. As features, new rows would have to have them too."""
+    unnamed = {name for place, name in enumerate(sample.columns, 1) if name == name_by_place(place)}
+    if len(unnamed) == sample.width:
+        return []
+    candidates = [each.name for each in columns if each.is_feature and each.name in unnamed]
+    return [name for name in candidates if is_blank(sample[name]).sum() >= 0.98 * sample.height]
 
 
 def _could_be_text(column: Column) -> bool:

@@ -11,11 +11,15 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().lower()
 
 
+def name_by_place(place: int) -> str:
+    return f"column_{place}"
+
+
 def distinct_names(header: Iterable[str | None]) -> list[str]:
     """A blank name becomes `column_3` by its place, and the second `age` becomes `age_2`."""
     names: dict[str, None] = {}
     for place, cell in enumerate(header, 1):
-        name = stem = (cell or "").strip() or f"column_{place}"
+        name = stem = (cell or "").strip() or name_by_place(place)
         # Polars takes these for patterns that select other columns.
         if stem == "*" or (stem.startswith("^") and stem.endswith("$")):
             name = stem = f"{stem}_"

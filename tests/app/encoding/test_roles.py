@@ -132,3 +132,19 @@ def test_an_ambiguous_date_is_pointed_out():
     assert not column.day_first
     assert "month first" in notes
     assert describe(cells, day_first=True) == (column.model_copy(update={"day_first": True}), "")
+
+
+@pytest.mark.parametrize(
+    ("names", "given", "kind"),
+    [
+        (["size", "column_2"], {}, "ignored"),
+        (["size", "remark"], {}, "category"),
+        (["column_1", "column_2"], {}, "category"),
+        (["size", "column_2"], {"column_2": "category"}, "category"),
+    ],
+)
+def test_stray_cells_beside_a_table_are_no_feature(names, given, kind):
+    frame = pl.DataFrame([RNG.normal(size=ROWS), [None] * (ROWS - 3) + ["check"] * 3], names)
+    reading = Reading(ReadOptions())
+    assert describe_columns(frame, given, reading)[1].kind == kind
+    assert any("almost empty" in note for note in reading.notes) == (kind == "ignored")
