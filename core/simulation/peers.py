@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.special import expit
 from sklearn import config_context
@@ -14,7 +16,7 @@ from sklearn.svm import SVC
 from halfwise.core.arrays import Floats, Labels
 from halfwise.core.models.gaussian_process import Kernel
 
-Scorer = Callable[[Floats], Floats]
+Scorer = Callable[[NDArray[Any]], Floats]  # quicker on rows in single precision
 Trainer = Callable[[Floats, Labels], Scorer]
 
 NARROW = 256  # columns
