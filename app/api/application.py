@@ -30,6 +30,7 @@ from halfwise.app.api.routes import (
     simulations,
     team,
 )
+from halfwise.app.api.turns import Turns
 from halfwise.app.services.background import start_background_work
 from halfwise.app.services.learners import warm_up
 from halfwise.app.services.workspace import Workspace
@@ -45,7 +46,8 @@ def create_app() -> FastAPI:
         workspace = Workspace(settings)
         _tune_process()
         start_background_work(workspace)
-        yield {"workspace": workspace}
+        # Postgres may be far away, so more requests must wait for it side by side.
+        yield {"workspace": workspace, "turns": Turns(2 if workspace.database.is_sqlite else 4)}
         workspace.close()
 
     app = FastAPIOffline(
@@ -88,6 +90,6 @@ def create_app() -> FastAPI:
 def _tune_process() -> None:
     warm_up()
     threadpool_limits(1)  # The matrices of one label are small, and threads only get in each other's way.
-    sys.setswitchinterval(0.001)  # A request waits this long for the GIL at each step while a job computes.
+    sys.setswitchinterval(0.002)  # A request waits this long for the GIL at each step while a job computes.
     to_thread.current_default_thread_limiter().total_tokens = 200  # Many may be waiting for one session.
     gc.freeze()  # Spare each full collection the walk through every imported module.

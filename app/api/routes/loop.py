@@ -29,13 +29,19 @@ WantNext: TypeAlias = Annotated[bool, Query(alias="next", description="Whether t
 
 
 @router.post("/sessions/{session_id}/labels")
-def give_label(
-    here: Here, only_as: OnlyAs, session_id: str, body: NewLabel, want_next: WantNext = True
+async def give_label(
+    request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
 ) -> Receipt:
     """Store a label durably, and get the next query. The same answer sent twice counts once."""
-    with here.session(session_id) as live:
-        [label] = labelling.give(live, [body], only_as=only_as)
-        return _receipt(live, label, want_next, only_as or body.annotator)
+    only_as, turns = request.state.caller.annotator, request.state.turns
+
+    def give() -> Receipt:
+        with request.state.workspace.session(session_id) as live:
+            [label] = labelling.give(live, [body], only_as=only_as)
+            return _receipt(live, label, want_next, only_as or body.annotator)
+
+    receipt: Receipt = await turns.run(give)
+    return receipt
 
 
 @router.get("/sessions/{session_id}/query")

@@ -42,6 +42,7 @@ class WorkingSet:
         self.candidates = [keys[at] for at in kept]
         self._places = {key: place for place, key in enumerate(self.candidates)}
         self._rows = rows[kept].astype(np.float64)
+        self._nears: dict[int, NDArray[np.bool_]] = {}  # An open query is looked up at every call.
         self._joint: Joint | None = None
         self._heard = 0  # how many of the votes since the belief are in the joint
 
@@ -99,9 +100,11 @@ class WorkingSet:
         return self._joint
 
     def _near(self, place: int) -> NDArray[np.bool_]:
-        columns = self._rows[:, : len(self._items.expansion.components)]
-        gaps = columns[: len(self.candidates)] - columns[place]
-        return np.asarray(np.einsum("ij,ij->i", gaps, gaps) < 2 * NEAR_COPY)
+        if place not in self._nears:
+            columns = self._rows[:, : len(self._items.expansion.components)]
+            gaps = columns[: len(self.candidates)] - columns[place]
+            self._nears[place] = np.einsum("ij,ij->i", gaps, gaps) < 2 * NEAR_COPY
+        return self._nears[place]
 
 
 def _importance(mean: Floats, spread: Floats | float) -> Floats:
