@@ -1,17 +1,11 @@
-"""How long the page keeps someone waiting, in headless Chromium, on a small and a large pool.
+"""How long the page keeps someone waiting, in headless Chromium, for the timing table."""
 
-uv run python -m benchmarks.page [ROWS OF THE LARGE POOL]
-"""
-
-import sys
 from statistics import median
 
-from benchmarks.serving import as_parquet, flipped, gaussian_rows, print_header, print_row, scratch
 from tests.support.browser import chromium
-from tests.support.server import Server
 
 LABELLER_WAITS = {"next card", "next card, slowest of 30", "undo"}  # each should take under 100 ms
-CARDS, UNDOS, EARLIER_LABELS = 30, 5, 250
+CARDS, UNDOS = 30, 5
 GLANCE_MS = 400  # the page ignores an answer that comes sooner after its card
 
 # The browser's own clock, from a key or a navigation to the end of the frame that shows the result.
@@ -67,24 +61,3 @@ def measure(url, session_id):
             "undo": median(undos),
             "overview": visit(f"#/overview/{session_id}", "overview")[1],
         }
-
-
-def on_pool(rows, columns):
-    x, truth = gaussian_rows(rows, columns)
-    answers = flipped(truth)
-    with scratch() as folder, Server(folder) as server, server.client() as client:
-        session = client.create_session(client.upload(as_parquet(x, folder / "pool.parquet")).id)
-        session.run(lambda query: int(answers[int(query.item_id)]), limit=EARLIER_LABELS, annotator="owner")
-        return measure(server.url, session.id)
-
-
-def main(large_rows=2_000_000):
-    shapes = [(5_000, 20), (large_rows, 60)]
-    waits = [on_pool(*shape) for shape in shapes]
-    print_header("Wait, ms", *(f"{rows:,} × {columns}" for rows, columns in shapes))
-    for name in waits[0]:
-        print_row(name, *(f"{1000 * pool[name]:,.0f}" for pool in waits))
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
