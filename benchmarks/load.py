@@ -53,7 +53,7 @@ def annotate(server, session_id, number, truth, until):
 
 def measure(server, folder, seconds):
     x, truth = gaussian_rows(100_000, 20)
-    large = as_parquet(gaussian_rows(422_000, 128)[0], folder / "large.parquet")
+    large = as_parquet(gaussian_rows(430_000, 128)[0], folder / "large.parquet")
     assert large.stat().st_size >= 200e6
     client = server.client()
     pool = client.upload(as_parquet(x, folder / "pool.parquet"))

@@ -142,3 +142,11 @@ def test_search_finds_a_first_positive(visit, client, upload):
     item = press(page, "ArrowLeft")
     assert answers(session) == [("57", 1), (item, -1)]
     assert [(each.name, each.skips) for each in session.annotators()] == [("owner", 0)]
+
+
+def test_a_very_wide_row_is_folded_but_all_there(visit, client, upload):
+    wide = pl.DataFrame({f"c{place}": [place + 0.5, place + 1.5, place + 0.75] for place in range(150)})
+    page = visit(f"#/label/{client.create_session(upload(wide).id).id}")
+    expect(page.locator(".card dt")).to_have_count(120)
+    page.get_by_text("Other columns").click()
+    expect(page.locator(".card dt")).to_have_count(150)

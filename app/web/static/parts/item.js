@@ -1,10 +1,11 @@
 // Shows an item: its picture or its texts first, and then its other cells.
-import { html } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
 
 const PIXEL = /^pixel_(\d{1,2})_(\d{1,2})$/;
 const SHORT_TEXT = 280; // characters that are set large
 const LONG_CELL = 100; // characters past which any cell is set as a text
 const FEW_CELLS = 24;
+const MOST_CELLS = 120; // The rest is folded, since drawing thousands would hold up every card.
 
 /** Sorts the cells by how they are shown. A column that holds the answer is left out. */
 function arrange(data, columns) {
@@ -37,6 +38,7 @@ function arrange(data, columns) {
 
 export function Item({ data, columns }) {
   const { pixels, texts, cells, aside } = arrange(data, columns);
+  const folded = [...cells.slice(MOST_CELLS), ...aside];
   const alone = texts.length === 1;
   const short = alone && texts[0].text.length <= SHORT_TEXT;
   return html`
@@ -49,13 +51,18 @@ export function Item({ data, columns }) {
           <p dir="auto">${text.trim() || html`<${Blank} />`}</p>
         </div>`,
       )}
-      ${cells.length > 0 && html`<${Cells} cells=${cells} />`}
-      ${
-        aside.length > 0 &&
-        html`
-        <details><summary>Other columns</summary><${Cells} cells=${aside} /></details>`
-      }
+      ${cells.length > 0 && html`<${Cells} cells=${cells.slice(0, MOST_CELLS)} />`}
+      ${folded.length > 0 && html`<${Folded} cells=${folded} />`}
     </div>`;
+}
+
+function Folded({ cells }) {
+  const [open, setOpen] = useState(false);
+  return html`
+    <details onToggle=${(event) => setOpen(event.target.open)}>
+      <summary>Other columns</summary>
+      ${open && html`<${Cells} cells=${cells} />`}
+    </details>`;
 }
 
 const Blank = () => html`<span class="faint">empty</span>`;
