@@ -29,7 +29,7 @@ def describe_columns(sample: pl.DataFrame, given: Mapping[str, Kind], reading: R
         better = {each.name: "text" for each in inferred if _could_be_text(each)}
     overflow = _overflow(sample, inferred)
     better |= dict.fromkeys(overflow, "ignored")
-    empty = [each.name for each in inferred if each.kind == "ignored"]
+    empty = [each.name for each in columns if each.kind == "ignored" != given.get(each.name)]
     columns = [each.model_copy(update={"kind": better.get(each.name, each.kind)}) for each in columns]
 
     ids = [each.name for each in columns if each.kind == "id" != given.get(each.name)]

@@ -52,8 +52,8 @@ def test_roles_can_be_changed_and_a_column_of_the_class_names_is_left_out(visit,
     pool = client.pool(session_of(page, client).status().pool_id)
     assert [column.name for column in pool.columns if column.is_feature] == ["age", "income", "hours"]
     assert [each.id for each in client.pools() if each.name == "roles.csv"] == [pool.id]
-    shown = page.locator(".card dt").all_text_contents()
-    assert sorted(shown) == ["age", "hours", "income", "job", "key"]
+    page.get_by_text("Other columns").click()
+    expect(page.locator(".card dt")).to_have_text(["age", "income", "hours", "key", "job"])
 
 
 def test_a_session_can_start_from_the_labels_in_its_file(visit, client):
