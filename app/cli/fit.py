@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from halfwise.app.cli.read_options import Encoding, Header, Quotes, Separator, Sheet, SkipRows
+from halfwise.app.cli.read_options import (
+    Encoding,
+    Header,
+    IgnoreColumn,
+    Quotes,
+    Separator,
+    Sheet,
+    SkipRows,
+    TextColumn,
+)
 from halfwise.core.errors import InvalidInput
 
 Method = Literal["adaptive", "erm", "rank-pruning", "decoupling", "co-teaching"]
@@ -30,8 +39,8 @@ def fit(
     ] = None,
     annotator_column: Annotated[str | None, typer.Option(help="Who gave each label.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column that names each row.")] = None,
-    text_column: Annotated[list[str] | None, typer.Option(help="A column of free text.")] = None,
-    ignore_column: Annotated[list[str] | None, typer.Option(help="A column that is no feature.")] = None,
+    text_column: TextColumn = None,
+    ignore_column: IgnoreColumn = None,
     seed: Annotated[int, typer.Option(help="Of all random choices.")] = 0,
     separator: Separator = None,
     encoding: Encoding = None,

@@ -10,3 +10,5 @@ Header = Annotated[bool | None, typer.Option(help="Whether the first row names t
 SkipRows = Annotated[int | None, typer.Option(help="The number of rows above the table.")]
 Quotes = Annotated[bool, typer.Option(help="Whether quotation marks enclose cells.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+TextColumn = Annotated[list[str] | None, typer.Option(help="A column of free text.")]
+IgnoreColumn = Annotated[list[str] | None, typer.Option(help="A column that is no feature.")]

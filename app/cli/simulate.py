@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from halfwise.app.cli.read_options import IgnoreColumn, TextColumn
 from halfwise.app.cli.task_options import Alpha, Delta, Epsilon, Eta, Scale, noise_fields
 from halfwise.core.errors import InvalidInput
 
@@ -24,8 +25,8 @@ def simulate(
         Path | None, typer.Argument(help="Labelled rows, in place of a synthetic stream.")
     ] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's true labels.")] = None,
-    text_column: Annotated[list[str] | None, typer.Option(help="A column of free text.")] = None,
-    ignore_column: Annotated[list[str] | None, typer.Option(help="A column that is no feature.")] = None,
+    text_column: TextColumn = None,
+    ignore_column: IgnoreColumn = None,
     distribution: Annotated[
         str | None, typer.Option(help="Of the stream: gaussian (default), laplace, logistic or uniform_ball.")
     ] = None,

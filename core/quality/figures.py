@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfwise.core.arrays import Floats, Indices, Labels
+from halfwise.core.estimate import Estimate
 
 DRAWS = 8000
 TAIL = 0.025
@@ -19,17 +20,10 @@ TN, FN, FP, TP = range(4)
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, slots=True)
 class Figures:
-    accuracy: Figure
-    precision: Figure | None  # None if no row of the sample bears on it
-    recall: Figure | None
+    accuracy: Estimate
+    precision: Estimate | None  # None if no row of the sample bears on it
+    recall: Estimate | None
     positive_share: float
 
 
@@ -65,14 +59,14 @@ def estimate(drawn: Drawn, truth: Labels, rng: np.random.Generator) -> Figures:
         among = weights[drawn.stratum[np.isin(drawn.predicted, predicted)]]
         return rng.exponential(among @ among / among.sum() if len(among) else weights.max(), DRAWS)
 
-    def figure(hits: Sequence[int], misses: Sequence[int], miss: Floats, hit: Floats) -> Figure | None:
+    def figure(hits: Sequence[int], misses: Sequence[int], miss: Floats, hit: Floats) -> Estimate | None:
         if table[[*hits, *misses]].sum() < 1e-9:
             return None
         value = table[hits].sum() / table[[*hits, *misses]].sum()
         low = worst[:, hits].sum(axis=1) / (worst[:, [*hits, *misses]].sum(axis=1) + miss)
         high = 1 - best[:, misses].sum(axis=1) / (best[:, [*hits, *misses]].sum(axis=1) + hit)
         ends = min(np.quantile(low, TAIL), value), max(np.quantile(high, 1 - TAIL), value)
-        return Figure(float(value), *map(float, ends))
+        return Estimate(float(value), *map(float, ends))
 
     any_row = IMAGINED * imagined(1, -1)
     accuracy = figure([TN, TP], [FN, FP], any_row, any_row)

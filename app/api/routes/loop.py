@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request
 
 from halfwise.app import limits
 from halfwise.app.api.inputs import Annotator, Here, OnlyAs
+from halfwise.app.api.turns import Turns
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.access import Caller, Task
 from halfwise.app.schemas.labels import (
@@ -30,18 +31,17 @@ WantNext: TypeAlias = Annotated[bool, Query(alias="next", description="Whether t
 
 @router.post("/sessions/{session_id}/labels")
 async def give_label(
-    request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
+    here: Here, only_as: OnlyAs, request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
 ) -> Receipt:
     """Store a label durably, and get the next query. The same answer sent twice counts once."""
-    only_as, turns = request.state.caller.annotator, request.state.turns
+    turns: Turns = request.state.turns
 
     def give() -> Receipt:
-        with request.state.workspace.session(session_id) as live:
+        with here.session(session_id) as live:
             [label] = labelling.give(live, [body], only_as=only_as)
             return _receipt(live, label, want_next, only_as or body.annotator)
 
-    receipt: Receipt = await turns.run(give)
-    return receipt
+    return await turns.run(give)
 
 
 @router.get("/sessions/{session_id}/query")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from halfwise.core.arrays import Floats, Indices
+from halfwise.core.estimate import Estimate
 from halfwise.core.learners.adaptive import noise
 from halfwise.core.learners.adaptive.belief import Belief
 from halfwise.core.learners.adaptive.votes import Tally
@@ -14,15 +15,6 @@ from halfwise.core.models.gaussian_process import CHUNK
 RATES = 96
 ROUNDS = 4
 COVERAGE = 0.95
-
-
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """A rate, with an interval that holds 95% of its posterior."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, slots=True)
