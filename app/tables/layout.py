@@ -32,7 +32,7 @@ def find_layout(head: Rows, reading: Reading) -> Layout:
     """From the first rows of a file, as text."""
     start = reading.options.skip_rows
     if start is None:
-        start = table_start(head)
+        start = table_start(head) or _start_of_one_column(head, reading.expected)
     start = next((row for row in range(start, len(head)) if filled(head[row])), len(head))
     if start == len(head):
         raise InvalidInput("The file has no rows.")
@@ -74,6 +74,20 @@ def table_start(head: Rows) -> int:
         is_header = len(row) == width and not _is_data(row, head[start + 1 :])
         return start if is_header or (start > 1 and not filled(head[start - 1])) else 0
     return 0
+
+
+def _start_of_one_column(head: Rows, expected: Sequence[str]) -> int:
+    """A title is as wide as such a table, so the header must stand out: by name, or as the one lone word."""
+    cells = [(place, row[0].strip()) for place, row in enumerate(head) if filled(row)]
+    if len(cells) < 4 or any(len(row) > 1 for row in head):
+        return 0
+    names = {*map(fold, expected)}
+    if named := [place for place, cell in cells[:_MOST_TITLE_ROWS] if fold(cell) in names]:
+        return named[0]
+    words = [place for place, cell in cells[1:] if len(cell.split()) == 1 and not is_number(cell)]
+    (first, _), (second, _), (third, _) = cells[:3]
+    is_set_off = second - first > third - second
+    return second if words == [second] and is_set_off else 0
 
 
 def _is_title(row: Sequence[str], below: Rows, fullest: int) -> bool:

@@ -155,3 +155,19 @@ def test_blocks_of_any_size_read_as_the_standard_library_reads_the_whole(tmp_pat
             except InvalidInput:
                 found = None
         assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"),
+    [("", ()), ("Reviews of May\n\n", ()), ("Reviews\n\n\n", ()), ("Reviews of May\n", ["Text"])],
+)
+def test_a_title_above_one_column_is_not_its_header(tmp_path, above, expected):
+    texts = ["it broke within a week", "works well", "would buy it again"]
+    frame, notes = read(tmp_path, above + "\n".join(["text", *texts]), expected)
+    assert frame.to_dict(as_series=False) == {"text": texts}
+    assert ("Skipped above" in notes) == bool(above)
+
+
+def test_an_empty_row_under_the_header_of_one_column_costs_no_item(tmp_path):
+    frame, _ = read(tmp_path, "first name\n\nAda\nGrace\nEdsger\n")
+    assert frame.to_dict(as_series=False) == {"first name": ["Ada", "Grace", "Edsger"]}
