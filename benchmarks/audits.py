@@ -74,7 +74,7 @@ def simulate(scenario: Scenario, name: str, seed: int, flips: float) -> dict[str
     for _ in range(scenario.labels[seed % len(scenario.labels)] // BATCH):
         answers += (new := [Answer(query, int(said[query.item])) for query in learner.ask(BATCH)])
         learner.tell(*new)
-    held_out = held_out_chances(learner, partial(Adaptive, pool), pool, answers)
+    held_out = held_out_chances(learner.hindsight(), partial(Adaptive, pool), pool, answers)
     scored, positive = score_rows(learner.model(), pool.x, item_of_row, held_out, rng)
     called, real = learner.model().scores(table.source.x[table.item_of_row[test]]) > 0, truth[test] > 0
     figures = np.mean(called == real), real[called].mean() if called.any() else np.nan, called[real].mean()

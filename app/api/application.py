@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -31,6 +32,7 @@ from halfwise.app.api.routes import (
     team,
 )
 from halfwise.app.api.turns import Turns
+from halfwise.app.services.answering import take_answers
 from halfwise.app.services.background import start_background_work
 from halfwise.app.services.learners import warm_up
 from halfwise.app.services.workspace import Workspace
@@ -46,8 +48,9 @@ def create_app() -> FastAPI:
         workspace = Workspace(settings)
         _tune_process()
         start_background_work(workspace)
-        # Postgres may be far away, so more requests must wait for it side by side.
-        yield {"workspace": workspace, "turns": Turns(2 if workspace.database.is_sqlite else 4)}
+        # Postgres may be far away, so more sessions must wait for it side by side.
+        turns = Turns(partial(take_answers, workspace), at_once=2 if workspace.database.is_sqlite else 4)
+        yield {"workspace": workspace, "turns": turns}
         workspace.close()
 
     app = FastAPIOffline(

@@ -1,36 +1,51 @@
-"""Lets labels into the thread pool a few at a time, in the order in which they came."""
+"""Serves the requests that wait for one session together, and the sessions in turn."""
 
 import asyncio
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
-T = TypeVar("T")
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
 
-# A slow one gives up its place, so that one stuck session cannot hold up the others.
+# A slow session gives up its place, so that a stuck one cannot hold up the others.
 _LONGEST_TURN = 0.05
 
 
-class Turns:
-    """Fifty threads that fight over the GIL get a third less done than two, and serve people unevenly."""
+class Turns(Generic[Request, Reply]):
+    """Fifty threads that fight over the GIL get a third less done than two, and serve people unevenly.
 
-    def __init__(self, at_once: int) -> None:
-        self._places = asyncio.Semaphore(at_once)
+    `serve` runs in a thread. Given a session and its requests, it returns a reply or an error for each.
+    """
 
-    async def run(self, work: Callable[[], T]) -> T:
-        await self._places.acquire()
-        holding = True
+    def __init__(
+        self, serve: Callable[[str, Sequence[Request]], Sequence[Reply | Exception]], *, at_once: int
+    ) -> None:
+        self._serve, self._places = serve, asyncio.Semaphore(at_once)
+        self._waiting: dict[str, list[tuple[Request, asyncio.Future[Reply | Exception]]]] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
 
-        def leave() -> None:
-            nonlocal holding
-            if holding:
-                holding = False
-                self._places.release()
+    async def take(self, session_id: str, request: Request) -> Reply:
+        served: asyncio.Future[Reply | Exception] = asyncio.Future()
+        self._waiting.setdefault(session_id, []).append((request, served))
+        if session_id not in self._tasks:
+            self._tasks[session_id] = asyncio.create_task(self._serve_all(session_id))
+        if isinstance(outcome := await served, Exception):
+            raise outcome
+        return outcome
 
-        overdue = asyncio.get_running_loop().call_later(_LONGEST_TURN, leave)
-        try:
-            return await run_in_threadpool(work)
-        finally:
-            overdue.cancel()
-            leave()
+    async def _serve_all(self, session_id: str) -> None:
+        while session_id in self._waiting:
+            async with self._places:
+                requests, futures = zip(*self._waiting.pop(session_id), strict=True)
+                work = asyncio.ensure_future(run_in_threadpool(self._serve, session_id, requests))
+                await asyncio.wait([work], timeout=_LONGEST_TURN)
+            try:
+                outcomes = await work
+            except Exception as error:
+                outcomes = [error] * len(requests)
+            for served, outcome in zip(futures, outcomes, strict=True):
+                if not served.cancelled():
+                    served.set_result(outcome)
+        del self._tasks[session_id]

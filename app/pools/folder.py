@@ -25,7 +25,7 @@ FEATURES, CARDS, IDS = "features.f32", "cards.arrow", "ids.arrow"
 WORDS, LENGTHS = "words.arrow", "lengths.f32"
 _SEAL = "caches.json"
 _SEALED = (ITEMS, SUMMARY, ENCODER, FEATURES, CARDS, IDS, WORDS, LENGTHS)
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_BYTES = 20_000, 4_000_000, 2**26
 
@@ -71,9 +71,9 @@ def read_items(folder: Path) -> tuple[Indices, Indices]:
     return item_of_row, np.flatnonzero(is_first)
 
 
-def map_features(folder: Path, kinds: tuple[FeatureKind, ...]) -> Pool:
+def map_features(folder: Path, kinds: tuple[FeatureKind, ...], copies: Indices | None = None) -> Pool:
     matrix = np.memmap(folder / FEATURES, dtype=np.float32, mode="r")
-    return Pool(np.asarray(matrix).reshape(-1, len(kinds)), kinds)
+    return Pool(np.asarray(matrix).reshape(-1, len(kinds)), kinds, copies)
 
 
 def row_batches(folder: Path, columns: Sequence[str] | None = None) -> Iterator[tuple[int, pl.DataFrame]]:

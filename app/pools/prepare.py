@@ -1,7 +1,6 @@
 """The slow part of making a pool: fitting its encoder, and building its caches."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,6 +11,7 @@ from filelock import FileLock
 from halfwise.app.encoding.archive import pack, unpack
 from halfwise.app.encoding.encoder import Encoder
 from halfwise.app.pools import folder as files
+from halfwise.app.pools.cards import write_cards
 from halfwise.app.pools.options import PoolSummary
 from halfwise.app.pools.search import write_lengths, write_words
 from halfwise.app.tables.frames import as_text
@@ -22,7 +22,6 @@ from halfwise.core.errors import TooLarge
 
 Progress: TypeAlias = Callable[[float, str], None]
 
-CARD_ROWS = 64  # to show one row, this many are read
 MAX_FEATURES, MAX_MATRIX_BYTES = 20_000, 16 * 2**30
 _TEXT_BYTES_AT_ONCE, _EMBEDDED_AT_ONCE = 2**21, 2**17
 
@@ -49,7 +48,7 @@ def prepare(
                 draft.write_bytes(pack(fitted.state()))
         encoder = read_encoder(folder)
         _write_features(folder, encoder, first_row, progress)
-        _write_cards(folder, summary, progress)
+        write_cards(folder, summary, lambda done: progress(0.9 + 0.1 * done, "Indexing the rows"))
         _write_ids(folder, summary)
         write_words(folder, summary)
         write_lengths(folder, files.map_features(folder, encoder.kinds))
@@ -88,23 +87,6 @@ def _write_features(folder: Path, encoder: Encoder, first_row: Indices, progress
                 progress(0.05 + 0.85 * done / len(first_row), step)
                 file.write(encoder.transform(frame).data)
                 done += frame.height
-
-
-def _write_cards(folder: Path, summary: PoolSummary, progress: Progress) -> None:
-    """The columns that may be shown, in blocks so small that reading one for a single row is quick."""
-    shown = [column.name for column in summary.columns if column.kind != "label"]
-    with replacing(folder / files.CARDS) as draft, ExitStack() as stack:
-        file = stack.enter_context(pa.output_stream(draft, compression=None, buffer_size=2**20))
-        writer, left = None, pl.DataFrame()
-        for start, batch in files.row_batches(folder, shown):
-            progress(0.9 + 0.1 * start / summary.rows, "Indexing the rows")
-            rows = pl.concat([left, batch]) if left.height else batch
-            whole = (
-                rows.height if start + batch.height == summary.rows else rows.height // CARD_ROWS * CARD_ROWS
-            )
-            table, left = rows[:whole].rechunk().to_arrow(), rows[whole:]
-            writer = writer or stack.enter_context(pa.ipc.new_file(file, table.schema))
-            writer.write_table(table, max_chunksize=CARD_ROWS)
 
 
 def _write_ids(folder: Path, summary: PoolSummary) -> None:

@@ -1,13 +1,9 @@
 """A pool that is ready to be labelled. It is read from its folder as needed, and little stays in memory."""
 
-import math
-import re
 import shutil
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +13,15 @@ import pyarrow as pa
 
 from halfwise.app.pools import folder as files
 from halfwise.app.pools.answers import spellings
+from halfwise.app.pools.cards import Cards, shown_columns
 from halfwise.app.pools.classes import check_classes, parse_label
 from halfwise.app.pools.ingest import ingest
 from halfwise.app.pools.options import PoolOptions
-from halfwise.app.pools.prepare import CARD_ROWS, Progress, prepare, read_encoder
+from halfwise.app.pools.prepare import Progress, prepare, read_encoder
 from halfwise.app.pools.search import Search
 from halfwise.app.tables.frames import as_text
 from halfwise.app.tables.options import BATCH_CELLS
 from halfwise.core.arrays import Indices, Labels
-
-_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 
 
 class PreparedPool:
@@ -40,19 +35,12 @@ class PreparedPool:
         self.classes = self.summary.classes
         self.encoder = read_encoder(folder)
         self.item_of_row, self.first_row = files.read_items(folder)
-        self.source = files.map_features(folder, self.encoder.kinds)
+        copies = np.bincount(self.item_of_row) if self.summary.items < self.summary.rows else None
+        self.source = files.map_features(folder, self.encoder.kinds, copies)
         self.search = Search(folder, self.source, self.item_of_row)
 
         self._ids = pl.DataFrame(pa.ipc.open_file(pa.memory_map(str(folder / files.IDS))).read_all())
-        # Read, not mapped: each row that was ever shown would keep its neighbours in memory.
-        options = pa.ipc.IpcReadOptions(use_threads=False)
-        self._cards = pa.ipc.open_file(pa.OSFile(str(folder / files.CARDS)), options=options)
-        self._cards_lock = threading.Lock()
-        self._shown = [
-            (column.name, column.decimal if column.kind in ("number", "embedding") else None)
-            for column in self.summary.columns
-            if column.kind != "label"
-        ]
+        self._cards = Cards(folder, self.summary)
 
     def row_ids(self, rows: Iterable[int]) -> list[str]:
         if not self.summary.id_column:
@@ -72,14 +60,7 @@ class PreparedPool:
 
     def data(self, rows: Iterable[int]) -> list[dict[str, Any]]:
         """Each row as typed, with plain numbers as numbers, and without the label and truth columns."""
-        cards = []
-        for row in rows:
-            block, place = divmod(int(row), CARD_ROWS)
-            with self._cards_lock:
-                batch = self._cards.get_batch(block)
-            cells = zip(self._shown, batch.to_struct_array()[place].as_py().values(), strict=True)
-            cards.append({name: _json_value(cell, decimal) for (name, decimal), cell in cells})
-        return cards
+        return [self._cards.of(int(row)) for row in rows]
 
     def labels(self, classes: Sequence[str] | None = None) -> Labels:
         """For each row, the label column's 1 or -1, or else 0."""
@@ -102,30 +83,12 @@ class PreparedPool:
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[tuple[Indices, pl.DataFrame]]:
         """The numbers and the cells of all rows, for an export. By default, the columns that are shown."""
-        names = [name for name, _ in self._shown] if columns is None else columns
+        names = [column.name for column in shown_columns(self.summary)] if columns is None else columns
         most_rows = max(1, BATCH_CELLS // self.source.dimension)  # the caller will fetch their features
         for start, batch in files.row_batches(self.folder, names):
             for offset in range(0, batch.height, most_rows):
                 frame = batch.slice(offset, most_rows)
                 yield start + offset + np.arange(frame.height), frame
-
-
-def _json_value(cell: Any, decimal: str | None) -> Any:
-    """`decimal` is None unless the column holds numbers."""
-    if isinstance(cell, float):
-        return cell if math.isfinite(cell) else None
-    if isinstance(cell, str):
-        number = _JSON_NUMBER.fullmatch(cell.strip()) if decimal else None
-        if number is None or (number[2] and decimal == ","):
-            return cell
-        return float(cell) if number[2] or number[3] else int(cell)
-    if isinstance(cell, int):  # a browser would round a longer one
-        return cell if abs(cell) < 2**53 else str(cell)
-    if isinstance(cell, list):
-        return [_json_value(item, None) for item in cell]
-    if isinstance(cell, date):
-        return cell.isoformat()
-    return None if cell is None else _json_value(str(cell), decimal)
 
 
 def load_pool(

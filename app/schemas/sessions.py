@@ -122,6 +122,8 @@ class Session(SessionBrief):
     promise_holds: bool | None
     """Whether the (ε, δ) promise of `ogd` still applies."""
     open_queries: int
+    refitted: float | None
+    """From 0 to 1, while the model is refitted after a label was changed. Whatever reads the model waits."""
     advice: Advice
 
 

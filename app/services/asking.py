@@ -1,22 +1,16 @@
 """Leasing queries to annotators."""
 
 import logging
-import random
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
-from halfwise.app.ids import new_id
 from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.labels import Batch, Next, Query
-from halfwise.app.services.checking import checks_due
+from halfwise.app.services.choosing import choose, owed_to_audits
 from halfwise.app.services.items import data_of
 from halfwise.app.services.live import Append, LiveSession
 from halfwise.app.services.pool_cache import Preparing
 from halfwise.app.services.standing import budget_room, end_of_learning, finish
-from halfwise.app.services.trainer import query_of
-from halfwise.core.learners import protocol
 
 log = logging.getLogger(__name__)
 
@@ -25,31 +19,39 @@ _LONGEST_WAIT = 5.0
 
 
 def next_query(live: LiveSession, annotator: str) -> Next:
-    batch = next_queries(live, annotator, 1)
-    return Next(query=next(iter(batch.queries), None), reason=batch.reason, retry_after=batch.retry_after)
-
-
-def next_after_write(live: LiveSession, annotator: str) -> Next:
-    """The caller's label is stored by now, so no failure here may read as its loss."""
-    try:
-        return next_query(live, annotator)
-    except Exception:
-        log.exception("No next query in session %s.", live.id)
-        live.forget_learner()
-        return Next(reason="unavailable", retry_after=1)
+    return _first(next_queries(live, annotator, 1))
 
 
 def next_queries(live: LiveSession, annotator: str, count: int) -> Batch:
     """The annotator's open queries, topped up to `count`."""
-    if annotator in live.ledger.excluded:
-        return Batch(reason="excluded")
+    return _batches(live, [annotator], count)[annotator]
+
+
+def next_after_write(live: LiveSession, annotators: Sequence[str]) -> dict[str, Next]:
+    """Their labels are stored by now, so no failure here may read as a loss."""
     try:
-        if reason := finish(live):
-            return Batch(reason=reason)
-        queries = query_views(live, _top_up(live, annotator, count)[:count])
+        return {name: _first(batch) for name, batch in _batches(live, annotators, 1).items()}
+    except Exception:
+        log.exception("No next query in session %s.", live.id)
+        live.forget_learner()
+        return dict.fromkeys(annotators, Next(reason="unavailable", retry_after=1))
+
+
+def _first(batch: Batch) -> Next:
+    return Next(query=next(iter(batch.queries), None), reason=batch.reason, retry_after=batch.retry_after)
+
+
+def _batches(live: LiveSession, annotators: Sequence[str], count: int) -> dict[str, Batch]:
+    batches = {name: Batch(reason="excluded") for name in annotators if name in live.ledger.excluded}
+    heard = [name for name in dict.fromkeys(annotators) if name not in batches]
+    try:
+        if heard and (reason := finish(live)):
+            return batches | dict.fromkeys(heard, Batch(reason=reason))
+        for name, held in _top_up(live, heard, count).items():
+            batches[name] = Batch(queries=query_views(live, held[:count])) if held else _why_none(live)
     except Preparing:
-        return Batch(reason="preparing", retry_after=1)
-    return Batch(queries=queries) if queries else _why_none(live)
+        return batches | dict.fromkeys(heard, Batch(reason="preparing", retry_after=1))
+    return batches
 
 
 def query_views(live: LiveSession, held: Sequence[Entry]) -> list[Query]:
@@ -86,105 +88,44 @@ def lease_of(live: LiveSession, subject: Entry, annotator: str) -> Entry:
 def may_ask(live: LiveSession, subject: Entry) -> bool:
     if subject.purpose == "audit":
         return not live.ledger.audits.of(live.ledger.topic(subject)).cancelled
-    return budget_room(live) > 0
+    return budget_room(live, live.ledger.leases(time.time())) > 0
 
 
-def _top_up(live: LiveSession, annotator: str, count: int) -> list[Entry]:
+def _top_up(live: LiveSession, annotators: Sequence[str], count: int) -> dict[str, list[Entry]]:
+    """The open queries of each, after one transaction has leased what they lack."""
     # The learner chooses without the database's lock, since a refit would hold up every other session.
     # If another process wrote meanwhile, what it took is dropped, and this goes round again.
     while True:
-        held = held_by(live, annotator)
-        chosen = _choose(live, annotator, count - len(held)) if count > len(held) else []
-        if not chosen:
+        leases, seen = live.ledger.leases(time.time()), live.ledger.head
+        drafts: list[Entry] = []
+        held = {name: [query for query in leases if query.annotator == name] for name in annotators}
+        for name in annotators:
+            if (lacking := count - len(held[name])) > 0:
+                subjects = choose(live, name, lacking, [*leases, *drafts])
+                drafts += [lease_of(live, subject, name) for subject in subjects]
+        if not drafts:
             return held
-        seen = live.ledger.head
         with live.appending() as append:
             raced = live.ledger.head != seen
-            if raced:
-                held = held_by(live, annotator)
-                chosen = _still_free(live, annotator, chosen, seen)[: max(count - len(held), 0)]
-            held += [append(lease_of(live, subject, annotator)) for subject in chosen]
-        if not raced or len(held) >= count:
+            for draft in drafts:
+                if not raced or _is_still_free(live, draft, count, seen):
+                    held[draft.annotator].append(append(draft))
+        if not raced:
             return held
 
 
-def _still_free(live: LiveSession, annotator: str, chosen: Sequence[Entry], seq: int) -> list[Entry]:
-    wanted = {draw.id for draw in _owed_to_audits(live, annotator)}
-    own = [entry for entry in chosen if entry.purpose != "audit" and not _touched_since(live, entry, seq)]
-    return [entry for entry in chosen if entry.id in wanted] + own[: max(budget_room(live), 0)]
-
-
-def _touched_since(live: LiveSession, subject: Entry, seq: int) -> bool:
+def _is_still_free(live: LiveSession, draft: Entry, count: int, seq: int) -> bool:
     leases = live.ledger.leases(time.time())
-    if subject.row is None:
-        return any(query.vector == subject.vector for query in leases)
-    related = [*leases, *live.ledger.votes.on_row.get(subject.row, ())]
-    return any(entry.row == subject.row and entry.seq > seq for entry in related)
-
-
-def _choose(live: LiveSession, annotator: str, count: int) -> list[Entry]:
-    """The learner's choices, with the rows of a running audit mixed in at random."""
-    audits = live.ledger.audits.running()
-    if not audits:
-        return _for_learning(live, annotator, count, [])
-    drawn = list(islice(_owed_to_audits(live, annotator), count))
-    rng = random.Random(live.ledger.head)
-    turns = min(len(drawn), sum(rng.random() < audits[0].terms.share for _ in range(count)))
-    own = [] if end_of_learning(live) else _for_learning(live, annotator, count - turns, drawn)
-    mixed = own + drawn[: count - len(own)]
-    rng.shuffle(mixed)
-    return mixed
-
-
-def _owed_to_audits(live: LiveSession, annotator: str) -> Iterator[Entry]:
-    for audit in live.ledger.audits.running():
-        yield from audit.wanted_from(annotator, live.ledger.leases(time.time()))
-
-
-def _for_learning(live: LiveSession, annotator: str, count: int, drawn: Sequence[Entry]) -> list[Entry]:
-    count = min(count, budget_room(live))
-    if count <= 0:
-        return []
-    leases = live.ledger.leases(time.time())
-    # An audit's queries take nothing from a schedule, so they are passed over and not pending.
-    pending = [query for query in leases if query.purpose != "audit"]
-    audited = [query for query in leases if query.purpose == "audit"]
-    passed = [*live.ledger.skips.get(annotator, {}).values(), *audited, *drawn]
-    owed = list(islice(_owed_to_overlap(live, annotator, leases), count))
-    for query, expected in checks_due(live, count - len(owed), [*pending, *owed], passed):
-        owed.append(_subjects(live, [query])[0]._replace(detail={"expected": expected}))
-    if len(owed) == count:
-        return owed
-    out = [query_of(query, live.pool) for query in (*pending, *owed)]
-    skipped = [query_of(query, live.pool) for query in passed]
-    # Only the exact learner can say that nothing is left.
-    for learner in (live.asker, live.learner):
-        if asked := learner().ask(count - len(owed), annotator=annotator, pending=out, skipped=skipped):
-            break
-    return owed + _subjects(live, asked)
-
-
-def _subjects(live: LiveSession, asked: Sequence[protocol.Query]) -> list[Entry]:
-    if (pool := live.pool) is None:
-        vectors = [query.x.astype("<f8").tobytes() for query in asked if query.x is not None]
-        return [Entry("asked", item_id=new_id(), vector=vector) for vector in vectors]
-    rows = [int(pool.first_row[query.item]) for query in asked]
-    ids = pool.row_ids(rows)
-    return [Entry("asked", item_id=item_id, row=row) for item_id, row in zip(ids, rows, strict=True)]
-
-
-def _owed_to_overlap(live: LiveSession, annotator: str, leases: Sequence[Entry]) -> Iterator[Entry]:
-    """Items that still lack some of their fixed number of answers, and that this annotator can give one."""
-    votes = live.ledger.votes
-    if not votes.short:
-        return
-    out = Counter(query.row for query in leases)
-    barred = {query.row for query in leases if query.annotator == annotator}
-    barred |= {query.row for query in live.ledger.skips.get(annotator, {}).values()}
-    for row, first in votes.short.items():
-        lacking = len(votes.on_row[row]) + out[row] < live.setup.overlap
-        if lacking and row not in barred and not votes.has_voted(annotator, row):
-            yield first
+    if sum(query.annotator == draft.annotator for query in leases) >= count:
+        return False
+    if draft.purpose == "audit":
+        return any(draw.id == draft.about for draw in owed_to_audits(live, draft.annotator, leases))
+    if budget_room(live, leases) <= 0:
+        return False
+    if draft.row is None:
+        return all(query.vector != draft.vector for query in leases)
+    related = [*leases, *live.ledger.votes.on_row.get(draft.row, ())]
+    return not any(entry.row == draft.row and entry.seq > seq for entry in related)
 
 
 def _why_none(live: LiveSession) -> Batch:

@@ -1,7 +1,7 @@
 """Beginning, cancelling and exporting an audit. Its queries go out through `asking`."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -20,16 +20,13 @@ from halfwise.app.services.trainer import answer_of
 from halfwise.app.services.workspace import Workspace
 from halfwise.app.storage import sessions
 from halfwise.core.errors import Conflict, InvalidInput, TooLarge
-from halfwise.core.learners.protocol import Learner
 from halfwise.core.models.kinds import restore_model
 from halfwise.core.models.protocol import Model
-from halfwise.core.quality.audit import SCORED_ROWS, draw_audit, score_rows
+from halfwise.core.quality.audit import draw_audit, rows_to_score, score_rows
 from halfwise.core.quality.chances import held_out_chances
 from halfwise.core.quality.figures import Drawn
 from halfwise.core.sources.stream import Stream
 from halfwise.core.sources.stream_band import draw
-
-_STREAM_NUMBERS = 10_000_000
 
 
 def begin(here: Workspace, session_id: str, new: NewAudit, key: str | None) -> str:
@@ -37,18 +34,18 @@ def begin(here: Workspace, session_id: str, new: NewAudit, key: str | None) -> s
     with here.settled_session(session_id) as live:
         if made := _made_or_allowed(live, new, key):
             return made
-        state, labels = live.learner().snapshot(), list(live.ledger.votes.labels)
+        labels = list(live.ledger.votes.labels)
         if not labels:
             raise Conflict("There is no model to audit before the first label. Label some items first.")
+        model, hindsight = live.learner().model(), live.hindsight()
         pool, stream = live.pool, live.setup.source
         make_learner = partial(new_learner, live.setup, pool, live.start())
         rng = np.random.default_rng([live.setup.seed, live.ledger.head, len(live.ledger.audits)])
 
-    learner = make_learner()
-    learner.restore(state)
-    model = learner.model()
     if pool is not None:
-        subjects, drawn = _draw_rows(pool, learner, make_learner, labels, new.size, rng)
+        answers = [answer_of(label, pool) for label in labels]
+        held_out = held_out_chances(hindsight, make_learner, pool.source, answers)
+        subjects, drawn = _draw_rows(pool, model, held_out, new.size, rng)
     else:
         assert stream is not None
         subjects, drawn = _draw_points(stream, model, new.size, rng)
@@ -92,15 +89,9 @@ def _made_or_allowed(live: LiveSession, new: NewAudit, key: str | None) -> str |
 
 
 def _draw_rows(
-    pool: PreparedPool,
-    learner: Learner,
-    make_learner: Callable[[], Learner],
-    labels: Sequence[Entry],
-    size: int,
-    rng: np.random.Generator,
+    pool: PreparedPool, model: Model, held_out: Mapping[int, float], size: int, rng: np.random.Generator
 ) -> tuple[list[Entry], Drawn]:
-    held_out = held_out_chances(learner, make_learner, pool.source, [answer_of(one, pool) for one in labels])
-    scored = score_rows(learner.model(), pool.source.x, pool.item_of_row, held_out, rng)
+    scored = score_rows(model, pool.source.x, pool.item_of_row, held_out, rng)
     rows, drawn = draw_audit(*scored, size, rng)
     named = zip(pool.row_ids(rows), pool.first_row[pool.item_of_row[rows]].tolist(), strict=True)
     return [Entry("drew", item_id=item_id, row=row, purpose="audit") for item_id, row in named], drawn
@@ -109,7 +100,7 @@ def _draw_rows(
 def _draw_points(
     stream: Stream, model: Model, size: int, rng: np.random.Generator
 ) -> tuple[list[Entry], Drawn]:
-    points = draw(stream, max(size, min(SCORED_ROWS, _STREAM_NUMBERS // stream.dimension)), rng)
+    points = draw(stream, rows_to_score(stream.dimension), rng)
     rows, drawn = draw_audit(*score_rows(model, points, np.arange(len(points)), {}, rng), size, rng)
     vectors = [point.astype("<f8").tobytes() for point in points[rows]]
     return [Entry("drew", item_id=new_id(), vector=vector, purpose="audit") for vector in vectors], drawn

@@ -1,7 +1,8 @@
-"""Labels and predictions as tables. They are set up under the session's lock, and streamed after it."""
+"""Labels and predictions as tables. What they need is taken under the session's lock, and used after it."""
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,9 @@ from halfwise.app.log.entries import Entry
 from halfwise.app.services.items import pool_of
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.models import classifier_of
+from halfwise.app.services.workspace import Workspace
 from halfwise.app.tables.write import with_columns
-from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.adaptive.readouts import Hindsight
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +29,19 @@ _LABEL_COLUMNS = {
 }
 
 
-def labels(live: LiveSession) -> Iterator[pl.DataFrame]:
+def labels(here: Workspace, session_id: str) -> Iterator[pl.DataFrame]:
     """Classes go by name, which reads back the same whatever the names are."""
-    standing = list(live.ledger.labels.values())
-    table = _table(standing).join(_verdicts(live).drop("row"), on="id", how="left", maintain_order="left")
+    with here.settled_session(session_id) as live:
+        standing, excluded = list(live.ledger.labels.values()), list(live.ledger.excluded)
+        heard, hindsight = list(live.ledger.votes.labels), _hindsight_if_any(live)
+    verdicts = _verdicts(heard, hindsight, live.classes).drop("row")
+    table = _table(standing).join(verdicts, on="id", how="left", maintain_order="left")
     table = table.select(
         "item_id",
         _class_name(pl.col("label") > 0, live.classes).alias("label"),
         "annotator",
         "trusted",
-        pl.col("annotator").is_in(list(live.ledger.excluded)).alias("excluded"),
+        pl.col("annotator").is_in(excluded).alias("excluded"),
         "purpose",
         "consensus",
         "consensus_probability",
@@ -51,9 +56,12 @@ def labels(live: LiveSession) -> Iterator[pl.DataFrame]:
     return table.iter_slices() if table.height else iter([table])
 
 
-def predictions(live: LiveSession) -> Iterator[pl.DataFrame]:
-    pool, classifier = pool_of(live), classifier_of(live)
-    consensus = _verdicts(live).select("row", "consensus", "consensus_probability").unique("row")
+def predictions(here: Workspace, session_id: str) -> Iterator[pl.DataFrame]:
+    with here.settled_session(session_id) as live:
+        pool, classifier = pool_of(live), classifier_of(live)
+        heard, hindsight = list(live.ledger.votes.labels), live.hindsight()
+    verdicts = _verdicts(heard, hindsight, live.classes)
+    consensus = verdicts.select("row", "consensus", "consensus_probability").unique("row")
 
     def frames() -> Iterator[pl.DataFrame]:
         for rows, cells in pool.batches():
@@ -78,9 +86,9 @@ def _table(entries: Sequence[Entry]) -> pl.DataFrame:
     )
 
 
-def _verdicts(live: LiveSession) -> pl.DataFrame:
+def _verdicts(labels: Sequence[Entry], hindsight: Hindsight | None, classes: Sequence[str]) -> pl.DataFrame:
     """For each label that counts: its item's consensus, and the chance that the label is wrong."""
-    heard = _table(live.ledger.votes.labels).with_columns(probability_wrong=_chances_wrong(live))
+    heard = _table(labels).with_columns(probability_wrong=_chances_wrong(hindsight))
     yes, wrong = pl.col("label") > 0, pl.col("probability_wrong")
     positive = pl.when(yes).then(1 - wrong).otherwise(wrong)
     # With no word from the learner, the consensus is the plain majority, and a tie has none.
@@ -89,19 +97,32 @@ def _verdicts(live: LiveSession) -> pl.DataFrame:
         "id",
         "row",
         "probability_wrong",
-        consensus=pl.when(lean != 0.5).then(_class_name(lean > 0.5, live.classes)),
+        consensus=pl.when(lean != 0.5).then(_class_name(lean > 0.5, classes)),
         consensus_probability=positive,
     )
 
 
-def _chances_wrong(live: LiveSession) -> pl.Expr:
-    try:
-        if isinstance(learner := live.learner(), Adaptive):
-            return pl.lit(pl.Series(learner.opinions().wrong, dtype=pl.Float64))
-    except Exception:  # The labels must come out whatever else has failed.
-        log.exception("Exporting the labels of session %s without the learner's opinion.", live.id)
-        live.forget_learner()
+def _hindsight_if_any(live: LiveSession) -> Hindsight | None:
+    with _or_do_without():
+        return live.hindsight()
+    live.forget_learner()
+    return None
+
+
+def _chances_wrong(hindsight: Hindsight | None) -> pl.Expr:
+    with _or_do_without():
+        if hindsight:
+            return pl.lit(pl.Series(hindsight.opinions().wrong, dtype=pl.Float64))
     return pl.lit(None, pl.Float64)
+
+
+@contextmanager
+def _or_do_without() -> Iterator[None]:
+    """The labels must come out whatever else has failed."""
+    try:
+        yield
+    except Exception:
+        log.exception("Exporting labels without the learner's opinion.")
 
 
 def _class_name(positive: pl.Expr, classes: Sequence[str]) -> pl.Expr:

@@ -18,12 +18,19 @@ def give(
     live: LiveSession, given: Sequence[NewLabel], *, unasked: Purpose = "offered", only_as: str | None = None
 ) -> list[Entry]:
     """Store all of these labels or none. `only_as` is the annotator whom a link ties the caller to."""
+    drafts = drafts_of(live, given, unasked, only_as)
+    with live.appending() as append:
+        return [record(live, append, draft) for draft in drafts]
+
+
+def drafts_of(
+    live: LiveSession, given: Sequence[NewLabel], unasked: Purpose, only_as: str | None
+) -> list[Entry]:
+    """The labels as entries to `record`. This may read the pool, so call it before `appending`."""
     if only_as and any(one.item_id or one.trusted or one.annotator not in (None, only_as) for one in given):
         raise Forbidden(f"This link only answers the queries of {only_as!r}, and gives no trusted labels.")
     rows = rows_of(live, [one.item_id for one in given if one.item_id])
-    drafts = [_draft(live, one, rows, unasked, only_as) for one in given]
-    with live.appending() as append:
-        return [record(live, append, draft) for draft in drafts]
+    return [_draft(live, one, rows, unasked, only_as) for one in given]
 
 
 def _draft(
@@ -34,7 +41,7 @@ def _draft(
         "answered", given.annotator or ANONYMOUS, label=label, trusted=given.trusted, id=given.id or ""
     )
     if given.item_id is None:
-        query = _own(live.ledger.query(given.query_id), only_as)
+        query = own(live.ledger.query(given.query_id), only_as)
         return _as_answer(draft, query)._replace(annotator=given.annotator or query.annotator)
     if given.item_id not in rows:
         raise unknown_item(given.item_id)
@@ -46,7 +53,7 @@ def _as_answer(draft: Entry, query: Entry) -> Entry:
 
 
 def record(live: LiveSession, append: Append, draft: Entry) -> Entry:
-    """Append a label, unless it is there already. Gives the label that stands."""
+    """Append a label, unless it is there already. Gives the label that stands. A refusal appends nothing."""
     ledger = live.ledger
     if draft.purpose == "offered" and draft.id not in ledger.labels:
         # An audit may ask about an item that has this person's label already.
@@ -85,7 +92,7 @@ def change(live: LiveSession, label_id: str, new: LabelChange, *, only_as: str |
         raise Forbidden("Only the owner says which labels are trusted.")
     value = parse_label(new.label, live.classes)
     with live.appending() as append:
-        old = _own(live.ledger.label(label_id), only_as)
+        old = own(live.ledger.label(label_id), only_as)
         if only_as and old.trusted:
             raise Forbidden("The owner has confirmed this label, so only the owner can change it.")
         trusted = old.trusted if new.trusted is None else new.trusted
@@ -97,8 +104,8 @@ def change(live: LiveSession, label_id: str, new: LabelChange, *, only_as: str |
 def take_back(live: LiveSession, label_id: str, *, again: bool = True, only_as: str | None = None) -> Entry:
     with live.appending() as append:
         if label_id in live.ledger.retracted:
-            return _own(live.ledger.retracted[label_id], only_as)
-        label = _own(live.ledger.label(label_id), only_as)
+            return own(live.ledger.retracted[label_id], only_as)
+        label = own(live.ledger.label(label_id), only_as)
         if only_as and label.trusted:
             raise Forbidden("The owner has confirmed this label, so only the owner can take it back.")
         append(Entry("retracted", label.annotator, label.id))
@@ -113,8 +120,8 @@ def skip(
     live: LiveSession, query_id: str, *, annotator: str | None = None, only_as: str | None = None
 ) -> Entry:
     with live.appending() as append:
-        query = _own(live.ledger.query(query_id), only_as)
-        query = _own(query._replace(annotator=annotator or query.annotator), only_as)
+        query = own(live.ledger.query(query_id), only_as)
+        query = own(query._replace(annotator=annotator or query.annotator), only_as)
         if live.ledger.answer_to(query):
             raise Conflict("That query has an answer. Take the label back, and skip the item then.")
         if not live.ledger.was_skipped(query):
@@ -127,7 +134,8 @@ def skip(
     return query
 
 
-def _own(entry: Entry, only_as: str | None) -> Entry:
+def own(entry: Entry, only_as: str | None) -> Entry:
+    """The entry, unless the caller's link is someone else's."""
     if only_as not in (None, entry.annotator):
         raise Forbidden(f"That belongs to someone else, and this link only works as {only_as!r}.")
     return entry

@@ -22,6 +22,8 @@ from halfwise.app.services.relay import Relay
 from halfwise.app.services.trainer import Trainer
 from halfwise.app.storage import sessions
 from halfwise.app.storage.database import Database
+from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.adaptive.readouts import Hindsight
 from halfwise.core.learners.protocol import Learner
 
 Append: TypeAlias = Callable[[Entry], Entry]
@@ -63,6 +65,14 @@ class LiveSession:
     def asker(self) -> Learner:
         """A learner that is good enough to choose queries, and keeps nobody waiting."""
         return self._from_relay(Relay.at_once)
+
+    def hindsight(self) -> Hindsight | None:
+        """None for `ogd`, and with no label. It is slow to read, so do that without the lock."""
+        learner = self.learner() if self.ledger.votes.labels else None
+        return learner.hindsight() if isinstance(learner, Adaptive) else None
+
+    def rebuilt_share(self) -> float | None:
+        return self._relay.rebuilt_share() if self._relay else None
 
     def unfinished_refit(self) -> Future[Any] | None:
         return self._from_relay(Relay.unfinished)

@@ -10,7 +10,7 @@ from typing import Any
 
 from halfwise.app.log.entries import Entry
 from halfwise.app.services.learners import LONG_REFITS
-from halfwise.app.services.trainer import Trainer, answer_of
+from halfwise.app.services.trainer import Trainer
 from halfwise.core.learners.adaptive.learner import Adaptive
 from halfwise.core.learners.protocol import Learner
 
@@ -23,49 +23,52 @@ class Relay:
     def __init__(self, new_trainer: Callable[[], Trainer]) -> None:
         self._new_trainer = new_trainer
         self._trainer = new_trainer()
-        self._rebuilding: tuple[_StandIn, Future[Trainer]] | None = None
+        self._rebuilding: _Rebuild | None = None
 
     def exact(self, labels: Sequence[Entry]) -> Learner:
         self._hand_over()
         return self._trainer.taught(labels)
 
     def at_once(self, labels: Sequence[Entry]) -> Learner:
-        if self._rebuilding and self._rebuilding[1].done():
+        if self._rebuilding and self._rebuilding.work.done():
             self._hand_over()
         # Only `adaptive` is slow to replay, and the promise of `ogd` needs every query to be exact.
         slow = len(labels) > _QUICK_LABELS and isinstance(self._trainer.learner, Adaptive)
         if slow and not self._rebuilding and self._trainer.has_heard_other_than(labels):
-            self._rebuilding = _StandIn(self._trainer), LONG_REFITS.submit(self._rebuild, list(labels))
-        return self._rebuilding[0].taught(labels) if self._rebuilding else self._trainer.taught(labels)
+            self._rebuilding = _Rebuild(self._trainer, self._new_trainer(), labels)
+        return self._rebuilding.stand_in(labels) if self._rebuilding else self._trainer.taught(labels)
 
     def unfinished(self, labels: Sequence[Entry]) -> Future[Any] | None:
         """The background work that the exact model would have to wait for."""
         learner = self.at_once(labels)
         if self._rebuilding:
-            return self._rebuilding[1]
+            return self._rebuilding.work
         return learner.refitting() if isinstance(learner, Adaptive) else None
+
+    def rebuilt_share(self) -> float | None:
+        """How far a rebuild is, if one is running."""
+        learner = self._rebuilding.new.learner if self._rebuilding else None
+        return learner.fitted_share() if isinstance(learner, Adaptive) else None
 
     def _hand_over(self) -> None:
         if self._rebuilding:
-            self._trainer, self._rebuilding = self._rebuilding[1].result(), None
-
-    def _rebuild(self, labels: Sequence[Entry]) -> Trainer:
-        trainer = self._new_trainer()
-        trainer.taught(labels).model()
-        return trainer
+            self._rebuilding.work.result()
+            self._trainer, self._rebuilding = self._rebuilding.new, None
 
 
-class _StandIn:
-    def __init__(self, trainer: Trainer) -> None:
-        self._trainer = trainer
-        self._heard = {label.id for label in trainer.heard()}
+class _Rebuild:
+    def __init__(self, old: Trainer, new: Trainer, labels: Sequence[Entry]) -> None:
+        self._old, self.new = old, new
+        self.work = LONG_REFITS.submit(lambda labels: new.taught(labels).model(), list(labels))
+        self._heard = {label.id for label in old.heard()}
         self._labels: Sequence[Entry] = ()
         self._seen = 0
 
-    def taught(self, labels: Sequence[Entry]) -> Learner:
+    def stand_in(self, labels: Sequence[Entry]) -> Learner:
+        """The old learner, having heard what is new to it, and forgotten nothing."""
         unseen = labels[self._seen :] if labels is self._labels else labels
         new = [label for label in unseen if label.id not in self._heard]
-        self._trainer.learner.tell(*(answer_of(label, self._trainer.pool) for label in new))
+        self._old.tell(new)
         self._heard.update(label.id for label in new)
         self._labels, self._seen = labels, len(labels)
-        return self._trainer.learner
+        return self._old.learner

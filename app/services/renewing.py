@@ -5,15 +5,14 @@ from collections.abc import Sequence
 
 from halfwise.app.log.entries import Entry
 from halfwise.app.services.asking import lease_of, may_ask
+from halfwise.app.services.choosing import owed_to_audits
+from halfwise.app.services.labelling import own
 from halfwise.app.services.live import LiveSession
-from halfwise.core.errors import Forbidden
 
 
 def renew(live: LiveSession, query_ids: Sequence[str], *, only_as: str | None = None) -> list[Entry]:
     """Gives the new queries. An item that is leased, or no longer wanted from that annotator, gets none."""
-    queries = [live.ledger.query(query_id) for query_id in query_ids]
-    if any(only_as not in (None, query.annotator) for query in queries):
-        raise Forbidden(f"This link only renews the queries of {only_as!r}.")
+    queries = [own(live.ledger.query(query_id), only_as) for query_id in query_ids]
     leased = {query.id for query in live.ledger.leases(time.time())}
     if leased.issuperset(query_ids):
         return []
@@ -29,5 +28,5 @@ def _is_free(live: LiveSession, query: Entry) -> bool:
         return False
     leases = ledger.leases(time.time())
     if query.purpose == "audit":
-        return any(draw.id == topic for draw in ledger.audits.of(topic).wanted_from(name, leases))
+        return any(draw.id == topic for draw in owed_to_audits(live, name, leases))
     return all(held.item_id != query.item_id for held in leases)

@@ -14,8 +14,8 @@ _PATIENCE_SECONDS = 20  # A file cannot fill in later, as a page can.
 def report_of(here: Workspace, session_id: str) -> str:
     progress = progress_of(here, session_id, _PATIENCE_SECONDS)
     session = sessions.describe(here, session_id)
-    with here.settled_session(session_id) as live:
-        annotators = team.annotators(live).annotators
+    annotators = team.annotators(here, session_id).annotators
+    with here.session(session_id) as live:
         labels = [label.label for label in live.ledger.votes.labels]
     report = Report(
         session,

@@ -90,6 +90,7 @@ def _view(live: LiveSession, advice: Advice) -> Session:
         labels_planned=progress.planned,
         promise_holds=progress.promise_holds,
         open_queries=len(live.ledger.leases(time.time())),
+        refitted=live.rebuilt_share(),
         advice=advice,
     )
 

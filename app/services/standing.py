@@ -1,7 +1,8 @@
 """Whether a session can go on."""
 
-import time
+from collections.abc import Sequence
 
+from halfwise.app.log.entries import Entry
 from halfwise.app.schemas.sessions import Finish
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.opening import label_limit
@@ -12,9 +13,9 @@ def _budget_left(live: LiveSession) -> int:
     return min(live.record.budget or limit, limit) - live.ledger.spent
 
 
-def budget_room(live: LiveSession) -> int:
+def budget_room(live: LiveSession, leases: Sequence[Entry]) -> int:
     """How many more of the learner's queries may be leased. An audit's size is its own budget."""
-    return _budget_left(live) - sum(query.purpose != "audit" for query in live.ledger.leases(time.time()))
+    return _budget_left(live) - sum(query.purpose != "audit" for query in leases)
 
 
 def finish(live: LiveSession) -> Finish | None:

@@ -44,7 +44,7 @@ class Trainer:
     ) -> None:
         self._database = database
         self._session_id = session_id
-        self.pool = pool
+        self._pool = pool
         self._new_learner = partial(new_learner, setup, pool, start)
         self.learner = self._new_learner()
         self._labels: Sequence[Entry] = ()
@@ -67,9 +67,12 @@ class Trainer:
             if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
                 with suppress(Unavailable):
                     self._save(self.heard())
-            self.learner.tell(*(answer_of(label, self.pool) for label in new))
+            self.tell(new)
             self._heard += len(new)
         return self.learner
+
+    def tell(self, labels: Sequence[Entry]) -> None:
+        self.learner.tell(*(answer_of(label, self._pool) for label in labels))
 
     def _rewind(self, labels: Sequence[Entry]) -> None:
         """Go to the latest known state that has heard nothing but the first of these labels."""

@@ -55,16 +55,15 @@ class Workspace:
     @contextmanager
     def settled_session(self, session_id: str) -> Iterator[LiveSession]:
         """For whatever reads the model. It waits for a long refit without the lock, so labelling goes on."""
-        for _ in range(_REFITS_TO_WAIT_FOR):
-            refit = None
-            # If the learner fails, the caller meets that again, and may do without it.
-            with suppress(Exception), self.session(session_id) as live:
-                refit = live.unfinished_refit()
-            if refit is None:
-                break
+        for left in range(_REFITS_TO_WAIT_FOR, -1, -1):
+            with self.session(session_id) as live:
+                refit = None
+                with suppress(Exception):  # The caller meets a failure again, and may do without the learner.
+                    refit = live.unfinished_refit()
+                if refit is None or not left:
+                    yield live
+                    return
             wait([refit])
-        with self.session(session_id) as live:
-            yield live
 
     def forget_deleted_sessions(self) -> None:
         with self._hot_lock:

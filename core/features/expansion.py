@@ -76,6 +76,11 @@ class Expansion:
         plain, embedded = np.flatnonzero(kinds != "embedding"), np.flatnonzero(kinds == "embedding")
         ranges = np.ptp(sample, axis=0)[plain]
         scale = np.where(kinds[plain] == "number", NUMBER_RANGE / np.maximum(ranges, NUMBER_RANGE), 1.0)
+        # A category of two levels has two indicators, and the evidence for it would be split between them.
+        left = np.flatnonzero((kinds[:-1] == "indicator") & (kinds[1:] == "indicator"))
+        left = np.searchsorted(plain, left[np.all(sample[:, left] + sample[:, left + 1] == 1, axis=0)])
+        scale[left + 1] = np.sqrt(2)
+        scale[left] = 0
         plain_variance = float(sample.var(axis=0)[plain] @ scale**2)
         reduction, variances = _main_directions((sample - centre)[:, embedded], directions)
         # Text and the other columns start out with equal shares.

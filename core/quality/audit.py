@@ -13,7 +13,7 @@ from halfwise.core.quality.sample import draw_sample
 from halfwise.core.quality.terms import Basis
 from halfwise.core.quality.true_labels import Answers, disagreement, sample_truth
 
-SCORED_ROWS = 20_000  # of a larger pool, a random part is stratified
+SCORED_ROWS, FEWEST_SCORED, SCORED_NUMBERS = 20_000, 5_000, 8_000_000
 LEAST_ROWS = 20
 MOST_DISAGREEMENT = 0.42  # between two people who each err on 30% of items
 
@@ -25,6 +25,11 @@ class Finding:
     answered: int  # rows
     unknown: int  # rows that count as wrong at each lower end, and as right at each upper end
     disagreement: float | None  # between two answers to one row
+
+
+def rows_to_score(dimension: int) -> int:
+    """Of a larger pool, a random part of this size is stratified. It can fill the largest audit."""
+    return min(max(SCORED_NUMBERS // dimension, FEWEST_SCORED), SCORED_ROWS)
 
 
 def score_rows(
@@ -40,7 +45,7 @@ def score_rows(
     answers, so they are judged by `held_out`, its chances without them. An item that fills several rows is
     the exception: new rows will repeat it as well.
     """
-    rows = rng.choice(len(item_of_row), min(len(item_of_row), SCORED_ROWS), replace=False)
+    rows = rng.choice(len(item_of_row), min(len(item_of_row), rows_to_score(x.shape[1])), replace=False)
     items, place = np.unique(item_of_row[rows], return_inverse=True)
     positive = chances(model, x[items])
     alone = np.bincount(item_of_row)[items] == 1

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from halfwise.core.arrays import Features, Floats
-from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.adaptive.readouts import Hindsight
 from halfwise.core.learners.protocol import Answer, Learner
 from halfwise.core.models.protocol import Model
 from halfwise.core.sources.pool import Pool
@@ -25,17 +25,17 @@ def chances(model: Model, x: Features | Floats) -> Floats:
 
 
 def held_out_chances(
-    learner: Learner, new_learner: Callable[[], Learner], pool: Pool, answers: Sequence[Answer]
+    hindsight: Hindsight | None, new_learner: Callable[[], Learner], pool: Pool, answers: Sequence[Answer]
 ) -> dict[int, float]:
-    """By labelled item. `learner` has been told the `answers`.
+    """By labelled item.
 
-    The adaptive learner has them at hand, but its kernel was fitted to every answer, so they flatter it a
-    little. Where labelled items are much of the pool that would show, and folds are fitted afresh.
+    The adaptive learner has them in its `hindsight`, but its kernel was fitted to every answer, so they
+    flatter it a little. Where labelled items are much of the pool that would show, so it takes folds.
     """
     items = np.unique(np.array([answer.query.item for answer in answers]))
     worth_folds = len(items) > MOSTLY_LABELLED * len(pool) and len(answers) <= QUICK_TO_REFIT
-    if isinstance(learner, Adaptive) and not worth_folds:
-        opinions = learner.opinions()
+    if hindsight and not worth_folds:
+        opinions = hindsight.opinions()
         return dict(zip(opinions.items.tolist(), opinions.predicted.tolist(), strict=True))
     found: dict[int, float] = {}
     for fold in (items[first::FOLDS] for first in range(min(FOLDS, len(items)))):

@@ -24,6 +24,7 @@ class Pool:
 
     x: Features
     kinds: tuple[FeatureKind, ...]
+    copies: Indices | None = None  # how many rows of the table each item fills, if some fill several
 
     def __post_init__(self) -> None:
         if len(self.x) < 2:

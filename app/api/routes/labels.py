@@ -34,8 +34,7 @@ def list_labels(
 @router.get("/sessions/{session_id}/exports/labels", **AS_FILE)
 def export_labels(here: Here, session_id: str, format: Format = "csv") -> Response:
     """Every label, with its item's consensus and the chance that it is wrong."""
-    with here.settled_session(session_id) as live:
-        frames = exports.labels(live)
+    frames = exports.labels(here, session_id)
     return download(write_table(frames, format), f"labels.{format}", MEDIA_TYPES[format])
 
 

@@ -21,6 +21,7 @@ from halfwise.app.schemas.labels import (
     Renewal,
 )
 from halfwise.app.services import asking, labelling, renewing
+from halfwise.app.services.answering import Answer
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.task import task_of
 
@@ -31,17 +32,11 @@ WantNext: TypeAlias = Annotated[bool, Query(alias="next", description="Whether t
 
 @router.post("/sessions/{session_id}/labels")
 async def give_label(
-    here: Here, only_as: OnlyAs, request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
+    only_as: OnlyAs, request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
 ) -> Receipt:
     """Store a label durably, and get the next query. The same answer sent twice counts once."""
-    turns: Turns = request.state.turns
-
-    def give() -> Receipt:
-        with here.session(session_id) as live:
-            [label] = labelling.give(live, [body], only_as=only_as)
-            return _receipt(live, label, want_next, only_as or body.annotator)
-
-    return await turns.run(give)
+    turns: Turns[Answer, Receipt] = request.state.turns
+    return await turns.take(session_id, Answer(body, only_as, want_next))
 
 
 @router.get("/sessions/{session_id}/query")
@@ -123,6 +118,6 @@ async def get_caller(request: Request) -> Caller:
     return caller
 
 
-def _receipt(live: LiveSession, entry: Entry, want_next: bool, annotator: str | None = None) -> Receipt:
-    following = asking.next_after_write(live, annotator or entry.annotator) if want_next else None
-    return Receipt(id=entry.id, next=following)
+def _receipt(live: LiveSession, entry: Entry, want_next: bool) -> Receipt:
+    following = asking.next_after_write(live, [entry.annotator] if want_next else [])
+    return Receipt(id=entry.id, next=following.get(entry.annotator))

@@ -37,6 +37,5 @@ def export_model(here: Here, session_id: str) -> Response:
 @router.get("/sessions/{session_id}/exports/predictions", **AS_FILE)
 def export_predictions(here: Here, session_id: str, format: Format = "csv") -> Response:
     """Every row of the pool, with its prediction, its probability and any consensus label."""
-    with here.settled_session(session_id) as live:
-        frames = exports.predictions(live)
+    frames = exports.predictions(here, session_id)
     return download(write_table(frames, format), f"predictions.{format}", MEDIA_TYPES[format])

@@ -14,8 +14,7 @@ router = owner_router("Team")
 @router.get("/sessions/{session_id}/annotators")
 def list_annotators(here: Here, session_id: str) -> Annotators:
     """Each person's labels and estimated error rates."""
-    with here.settled_session(session_id) as live:
-        return team.annotators(live)
+    return team.annotators(here, session_id)
 
 
 @router.patch("/sessions/{session_id}/annotators", status_code=204)
@@ -30,8 +29,7 @@ def list_suspects(
     here: Here, session_id: str, limit: Annotated[int, Query(ge=1, le=limits.PAGE_LENGTH)] = 20
 ) -> Suspects:
     """The labels that are most likely wrong. Confirm or correct one with PATCH and `"trusted": true`."""
-    with here.settled_session(session_id) as live:
-        return team.suspects(live, limit)
+    return team.suspects(here, session_id, limit)
 
 
 @router.post("/sessions/{session_id}/links", status_code=201)

@@ -14,14 +14,14 @@ from halfwise.core.learners.adaptive.refit import Fit, refit
 from halfwise.core.learners.adaptive.votes import Tally, Vote
 
 LEAST_STEP = 4
-GROWTH, LATE_GROWTH, LATE = 0.125, 0.25, 400  # from one milestone to the next
+LATE, VERY_LATE = 400, 2000  # votes
 BLOCK, LATE_BLOCK = 24, 64
 QUICK_REFIT = 300_000  # votes × (votes + features) up to which a refit takes some tens of milliseconds
-MOST_BEHIND = 0.6  # the share by which the votes may outgrow the fit that `ask` uses
+MOST_BEHIND = 1.0  # the share by which the votes may outgrow the fit that `ask` uses
 
 
 def step_after(milestone: int) -> int:
-    return max(LEAST_STEP, int(milestone * (GROWTH if milestone < LATE else LATE_GROWTH)))
+    return max(LEAST_STEP, milestone // (8 if milestone < LATE else 4 if milestone < VERY_LATE else 2))
 
 
 def block_after(milestone: int) -> int:
@@ -34,6 +34,7 @@ class History:
     def __init__(self, items: Items, background: Executor | None) -> None:
         self.votes: list[Vote] = []
         self._items, self._background = items, background
+        self.reached = 0  # the votes in the last fit that was made
         self._imported = 0  # the number of votes up to the last imported one
         self._milestone = 0  # the latest that the votes have passed
         self._whole_blocks = self._latest = Belief.without_votes(Fit.without_votes(items.prior))
@@ -110,6 +111,7 @@ class History:
             solver = None
             if count > fit.count:
                 fit, solver = refit(fit, tally, rows, self._items.prior)
+            self.reached = count
             if count == due:
                 return Belief.of(fit, tally, rows, solver)
 

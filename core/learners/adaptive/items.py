@@ -20,6 +20,7 @@ from halfwise.core.sources.stream_band import draw
 
 SCAN = 5000  # the most rows that are looked at in one go
 SCAN_CELLS = 1_500_000  # and the most numbers
+COMMON = 0.005  # of the rows
 
 
 class Items(Protocol):
@@ -29,10 +30,20 @@ class Items(Protocol):
     @property
     def prior(self) -> Prior: ...
 
+    @property
+    def common(self) -> Sequence[Key]:
+        """The items that fill so many rows that no sample should lack them."""
+
+    def weights(self, keys: Sequence[Key]) -> Floats:
+        """How much each item counts, in a scan that the `common` ones have joined."""
+
     def key(self, query: Query) -> Key:
         """`InvalidInput` if the query is not from this source."""
 
     def query(self, key: Key) -> Query: ...
+
+    def as_array(self, keys: Sequence[Key]) -> np.ndarray:
+        """The items' numbers, or the points."""
 
     def rows(self, keys: Sequence[Key]) -> Floats: ...
 
@@ -62,6 +73,15 @@ class PoolItems:
                 known[form] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
             self.expansion, self._expanded = known[form]
         self.prior = PoolPrior(self.expansion, linear=linear)
+        self._copies = pool.copies
+        self._many = np.inf if pool.copies is None else max(COMMON * pool.copies.sum(), 1)
+        self.common = [] if pool.copies is None else np.flatnonzero(pool.copies > self._many).tolist()
+
+    def weights(self, keys: Sequence[int]) -> Floats:
+        if self._copies is None:
+            return np.ones(len(keys))
+        copies, scanned = self._copies[self.as_array(keys)], min(self._size / len(self._x), 1.0)
+        return np.asarray(np.where(copies > self._many, scanned * copies, copies))
 
     def key(self, query: Query) -> int:
         if query.item is None or not 0 <= query.item < len(self._x):
@@ -71,8 +91,11 @@ class PoolItems:
     def query(self, key: int) -> Query:
         return Query(item=key)
 
+    def as_array(self, keys: Sequence[int]) -> np.ndarray:
+        return np.array(keys, dtype=np.int64)
+
     def rows(self, keys: Sequence[int]) -> Floats:
-        return self._rows(np.array(keys, dtype=np.int64)).astype(np.float64)
+        return self._rows(self.as_array(keys)).astype(np.float64)
 
     def _rows(self, items: np.ndarray) -> Features:
         return self.expansion.apply(self._x[items]) if self._expanded is None else self._expanded[items]
@@ -90,6 +113,10 @@ class StreamItems:
         self._stream = stream
         self.expansion = Expansion.identity(stream.dimension)
         self.prior = StreamPrior(stream.dimension)
+        self.common: list[bytes] = []
+
+    def weights(self, keys: Sequence[bytes]) -> Floats:
+        return np.ones(len(keys))
 
     def key(self, query: Query) -> bytes:
         dimension = self._stream.dimension
@@ -102,9 +129,11 @@ class StreamItems:
     def query(self, key: bytes) -> Query:
         return Query(x=np.frombuffer(key).copy())
 
+    def as_array(self, keys: Sequence[bytes]) -> np.ndarray:
+        return np.frombuffer(b"".join(keys)).reshape(len(keys), self._stream.dimension)
+
     def rows(self, keys: Sequence[bytes]) -> Floats:
-        points = np.frombuffer(b"".join(keys)).reshape(len(keys), self._stream.dimension)
-        return self.expansion.apply(points).astype(np.float64)
+        return self.expansion.apply(self.as_array(keys)).astype(np.float64)
 
     def scan(
         self, posterior: Posterior, barred: Collection[bytes], rng: np.random.Generator

@@ -18,7 +18,7 @@ from halfwise.core.arrays import Floats, Indices
 CERTAIN = 1e6  # the evidence of a trusted answer
 LEAST_SLACK = 1e-3  # even a true label can lie where no smooth boundary can follow it
 LEAST_PRECISION = 1e-4
-FOCUS = 2.0  # see `worth`
+FOCUS, BONUS = 2.8, 0.25  # see `worth`
 
 Pair = tuple[float, float]  # chances of a flip: on negatives, and on positives
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -153,7 +153,7 @@ def worth(joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: Pa
     """For each wanted item, by how much a vote on it is expected to lower the variance near the boundary.
 
     Item i stands for `stands_for[i]` items of the pool. A `FOCUS` of 1 would follow the Brier score, and
-    more suits the error rate. Doubtful items get a bonus, since they also teach the prior and the rates.
+    more suits the error rate. Doubtful items get a `BONUS`, since they also teach the prior and the rates.
     """
     size = len(stands_for)
     total, spreads = np.zeros(size), np.empty(size)
@@ -164,5 +164,5 @@ def worth(joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: Pa
         for j in range(size):
             total[j] += weight * row[j] * row[j]
     for j in range(size):
-        total[j] *= math.sqrt(spreads[j]) * forecast(joint, j, flips, slack)[1] if wanted[j] else 0.0
+        total[j] *= spreads[j] ** BONUS * forecast(joint, j, flips, slack)[1] if wanted[j] else 0.0
     return total

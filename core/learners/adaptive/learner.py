@@ -16,14 +16,14 @@ from halfwise.core.learners.adaptive.hunt import Hunt
 from halfwise.core.learners.adaptive.items import Items, PoolItems, StreamItems
 from halfwise.core.learners.adaptive.readouts import Annotator, Hindsight, Opinions
 from halfwise.core.learners.adaptive.settings import AdaptiveSettings
-from halfwise.core.learners.adaptive.votes import Key, Tally, Vote
+from halfwise.core.learners.adaptive.votes import Key, Vote
 from halfwise.core.learners.adaptive.working_set import WorkingSet
 from halfwise.core.learners.protocol import Answer, Progress, Query, asking_rng
 from halfwise.core.models.gaussian_process import GaussianProcess
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "adaptive 4"
+VERSION = "adaptive 5"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
 EACH_CLASS = 3  # answers of each class that end the first phase
@@ -127,7 +127,7 @@ class Adaptive:
         """The one that follows from the votes alone, and so serves many calls and every replica."""
         belief = self._history.recent()
         if self._working is None or self._working[0] != team or self._working[1].belief is not belief:
-            labelled = sorted(belief.sites) if team else []
+            labelled = [*belief.sites] if team else []
             rng = asking_rng(self._seed, belief.count)
             self._working = team, self._draw(belief, rng, belief.sites, labelled)
         return self._working[1]
@@ -155,38 +155,40 @@ class Adaptive:
         """The refit in the background that the read-outs would have to wait for."""
         return self._history.refitting()
 
+    def fitted_share(self) -> float:
+        """The share of the answers that refits have got through. Any thread may ask, while another refits."""
+        return self._history.reached / max(len(self._history.votes), 1)
+
     def model(self) -> GaussianProcess:
         if not self._history.votes:
             raise Conflict("There is no model before the first label. Label an item first.")
         belief = self._history.current()
         return GaussianProcess(self._items.expansion, belief.posterior, belief.fit.softness)
 
+    def hindsight(self) -> Hindsight | None:
+        """What the answers so far say about their annotators and their items. None before the first."""
+        if self._hindsight is None and self._history.votes:
+            self._hindsight = Hindsight(self._history.current(), self._history.votes, self._items)
+        return self._hindsight
+
     def annotators(self) -> list[Annotator]:
         """Everyone who has answered, by name, with estimates of how often they are wrong."""
-        return self._look_back().annotators() if self._history.votes else []
+        return found.annotators() if (found := self.hindsight()) else []
 
     def opinions(self) -> Opinions:
         """The consensus on each labelled item, and the doubt about each answer."""
-        if not self._history.votes:
-            return Opinions(np.zeros(0, np.int64), *np.zeros((3, 0)))
-        return self._look_back().opinions()
-
-    def _look_back(self) -> Hindsight:
-        if self._hindsight is None:
-            tally = Tally.of(self._history.votes)
-            self._hindsight = Hindsight(self._history.current(), tally, self._items.rows(tally.keys))
-        return self._hindsight
+        found = self.hindsight()
+        return found.opinions() if found else Opinions(np.zeros(0, np.int64), *np.zeros((3, 0)))
 
     def snapshot(self) -> State:
-        votes = self._history.votes
-        names = sorted({vote.annotator for vote in votes})
+        keys, voters, *flags = [*zip(*self._history.votes, strict=True)] or [()] * len(Vote._fields)
+        names = sorted(set(voters))
         numbers = {name: number for number, name in enumerate(names)}
-        queries = [self._items.query(vote.key) for vote in votes]
         return {
             "version": np.array(VERSION),
             "names": np.frombuffer(json.dumps(names).encode(), np.uint8),
-            "items": np.array([query.item if query.x is None else query.x for query in queries]),
-            "votes": np.array([(numbers[vote.annotator], *vote[2:]) for vote in votes], np.int32),
+            "items": self._items.as_array(keys),
+            "votes": np.array([[*map(numbers.get, voters)], *flags], np.int32).T,
             **nest("history", self._history.state()),
         }
 

@@ -7,20 +7,23 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit, ndtr, softmax
 
 from halfwise.core.arrays import Floats
 from halfwise.core.learners.adaptive.kernels import LEAST_SLACK, Pair
 from halfwise.core.learners.adaptive.votes import Tally
 
 USUAL_FLIPS = 0.2
-EQUAL_RATES = 0.85  # the prior chance that someone errs equally on both classes
-RATE_GAP = 0.2  # else the spread of the difference
+EQUAL_RATES = 0.82  # the prior chance that someone errs equally on both classes
+RATE_RATIO = 1.6  # else the spread of the log of their ratio
+HIGHEST_RATE = (0.47, 0.03)  # on either class: where the prior fades out, and how quickly
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
 RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
-ASSUMED_NOISE, CAUTION = 0.26, 5.0  # see `slack_for`
+ASSUMED_NOISE, CAUTION = 0.26, 2.5  # see `slack_for`
 BINS = 40
+OFFSETS = np.linspace(-1, 1, 9)  # see `offsets_prior`
+BALANCED, NARROWING = 0.55, 0.15
 
 
 def _arcsine_grid(size: int) -> Floats:
@@ -44,7 +47,11 @@ def rate_grid(size: int, team: bool) -> RateGrid:
     mean, gap = flips.mean(axis=1), flips[:, 0] - flips[:, 1]
     widths = np.sqrt(flips * (1 - flips))
     usual = mean ** RATE_SHAPE[0] * (1 - mean) ** RATE_SHAPE[1] * np.maximum(1 - 2 * mean, 0) ** 1.5
-    equal, unequal = (gap == 0) * widths[:, 0], np.exp(-0.5 * (gap / RATE_GAP) ** 2) * widths.prod(axis=1)
+    usual *= expit((HIGHEST_RATE[0] - flips.max(axis=1)) / HIGHEST_RATE[1])
+    of_ratio = (
+        np.exp(-0.5 * (np.log(flips[:, 0] / flips[:, 1]) / RATE_RATIO) ** 2) * mean / flips.prod(axis=1)
+    )
+    equal, unequal = (gap == 0) * widths[:, 0], of_ratio * widths.prod(axis=1)
     prior = EQUAL_RATES * _shares(usual * equal) + (1 - EQUAL_RATES) * _shares(usual * unequal)
     if team:  # alone, an inverter cannot be told from an honest annotator of the opposite question
         prior = prior + INVERTERS * _shares(_shares(equal) + _shares(widths.prod(axis=1)))
@@ -63,18 +70,37 @@ def leave_one_out(mean: Floats, variance: Floats) -> Floats:
     return np.asarray(logit(np.clip(ndtr(mean / np.sqrt(variance)), LEAST_SLACK, 1 - LEAST_SLACK)))
 
 
-def rate_beliefs(tally: Tally, log_odds: Floats, flips: Floats, grid: RateGrid) -> Floats:
+def offsets_prior(level: float, variance: float) -> Floats:
+    """The log prior of adding each of the `OFFSETS` to all scores, whose mean is `level`.
+
+    Answers near the boundary cannot tell unequal flip rates from a shifted boundary. Judged against the
+    present one, whichever rates put it there would seem confirmed. So rates are judged against shifted ones
+    too, with the chance `BALANCED` that the classes are of about equal size.
+    """
+    half_square = (level + OFFSETS) ** 2 / (2 * variance)
+    narrow = np.log(BALANCED / np.sqrt(NARROWING)) - half_square / NARROWING
+    return np.asarray(np.logaddexp(narrow, np.log(1 - BALANCED) - half_square))
+
+
+def rate_beliefs(
+    tally: Tally, log_odds: Floats, flips: Floats, grid: RateGrid, log_prior: Floats | float = 0.0
+) -> Floats:
     """For each annotator, and last for a newcomer, the chance of each pair of rates in the grid.
 
-    A vote is compared with what the model (`log_odds`) and the item's other votes (weighed by `flips`) say.
+    A vote is compared with what the model and the item's other votes (weighed by `flips`) say. `log_odds` has
+    a row for each model that is considered, and `log_prior` weighs those.
     """
     each, total = tally.weigh(flips)
-    positive = expit((log_odds + total)[tally.item] - each)
+    positive = expit((np.atleast_2d(log_odds) + total)[:, tally.item] - each)
     bins = np.minimum((np.arcsin(np.sqrt(positive)) * (2 * BINS / np.pi)).astype(np.int64), BINS - 1)
-    cells = (tally.annotator * 2 + tally.yes) * BINS + bins
-    counts = np.bincount(cells[~tally.trusted], minlength=(len(tally.names) + 1) * 2 * BINS)
-    log_likelihood = counts.reshape(-1, 2 * BINS) @ grid.log_likelihood
-    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    cells, size = (tally.annotator * 2 + tally.yes) * BINS + bins, (len(tally.names) + 1) * 2 * BINS
+    counts = np.array([np.bincount(row, ~tally.trusted, size) for row in cells])
+    log_likelihood = counts.reshape(len(cells), -1, 2 * BINS) @ grid.log_likelihood
+    highest = log_likelihood.max(axis=2)
+    by_model = np.exp(log_likelihood - highest[..., None])
+    marginal = by_model @ grid.prior
+    models = softmax(log_prior + (np.log(marginal) + highest).sum(axis=1))
+    likelihood = np.einsum("ma,map->ap", models[:, None] / marginal, by_model)
     alone = _shares(likelihood * grid.prior)
     alone[-1] = 0
     teammates = np.maximum(alone.sum(axis=0) - alone, 0)

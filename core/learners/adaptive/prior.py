@@ -14,8 +14,8 @@ from halfwise.core.models.gaussian_process import Kernel, Posterior
 BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.4, 1.0)  # the expansion's blocks, then the RBF
 BLOCKS = len(BLOCK_VARIANCES)
 CONSTANT = 0.2
-SHARPNESS = 1.0
-BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.0, 2.2, 1.4, 0.7  # of the emphasis
+SHARPNESS = 1.3
+BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.3, 2.1, 1.0, 0.7  # of the emphasis
 STEP = 0.9
 
 
@@ -53,7 +53,7 @@ class StreamPrior:
 class PoolPrior:
     """Each block, each feature and the RBF's sharpness has an emphasis. A column's counts in the RBF too."""
 
-    softness = (0.55, 0.3)
+    softness = (0.55, 0.6)
 
     def __init__(self, expansion: Expansion, *, linear: bool) -> None:
         self._blocks = expansion.blocks

@@ -1,15 +1,20 @@
 """What the votes say about the annotators and the labelled items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from threading import Condition
 
 import numpy as np
+from cachetools import cached
 from scipy.special import expit
 
 from halfwise.core.arrays import Floats, Indices
 from halfwise.core.estimate import Estimate
 from halfwise.core.learners.adaptive import noise
 from halfwise.core.learners.adaptive.belief import Belief
-from halfwise.core.learners.adaptive.votes import Tally
+from halfwise.core.learners.adaptive.items import Items
+from halfwise.core.learners.adaptive.votes import Tally, Vote
 from halfwise.core.models.gaussian_process import CHUNK
 
 RATES = 96
@@ -35,12 +40,29 @@ class Opinions:
 
 
 class Hindsight:
-    """Every vote, judged against the other votes and a model that leaves its item out."""
+    """Every vote, judged against the other votes and a model that leaves its item out.
 
-    def __init__(self, belief: Belief, tally: Tally, rows: Floats) -> None:
-        self._tally = tally
+    It is quick to make, and does its work on first use. Later votes leave it alone, and threads may share it.
+    """
+
+    def __init__(self, belief: Belief, votes: Sequence[Vote], items: Items) -> None:
+        self._judge = cached({}, condition=Condition())(partial(_Judgement, belief, list(votes), items))
+
+    def opinions(self) -> Opinions:
+        return self._judge().opinions()
+
+    def annotators(self) -> list[Annotator]:
+        return self._judge().annotators()
+
+
+class _Judgement:
+    def __init__(self, belief: Belief, votes: Sequence[Vote], items: Items) -> None:
+        tally = self._tally = Tally.of(votes)
         mean, variance, blur = np.hstack(
-            [belief.marginals(rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)]
+            [
+                belief.marginals(items.rows(tally.keys[at : at + CHUNK]))
+                for at in range(0, len(tally.keys), CHUNK)
+            ]
         )
         precision, shift, _ = belief.sites_of(tally.keys)
         rest = np.maximum(1 - precision * variance, 1e-9)

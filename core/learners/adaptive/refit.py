@@ -11,13 +11,14 @@ from halfwise.core.learners.adaptive.kernels import LEAST_PRECISION, LEAST_SLACK
 from halfwise.core.learners.adaptive.prior import Prior
 from halfwise.core.learners.adaptive.solvers import Solver, solver_for
 from halfwise.core.learners.adaptive.votes import Tally
-from halfwise.core.models.gaussian_process import Kernel
+from halfwise.core.models.gaussian_process import Kernel, Posterior
 
 # In which rounds the prior is reshaped too. Without an earlier fit it takes more of them.
 ROUNDS = (False, True, False)
 FIRST_ROUNDS = (False, False, *[True] * 8, False, False)
 STEP = 0.7
 RATES = 24
+USUAL_CLOSENESS = 0.2  # the RBF between two items drawn at random
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +76,9 @@ def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior) -> tuple[Fit, 
         mean, variance = solution.cavity_mean, solution.cavity_variance
         settled = done > (0 if earlier.count else 1)
         if settled:
-            log_odds = noise.leave_one_out(mean, variance + solver.unexplained + softness**2)
-            flips = noise.rate_beliefs(tally, log_odds, flips, grid) @ grid.flips
+            offsets, log_prior = _offsets(solution.posterior)
+            log_odds = noise.leave_one_out(mean + offsets, variance + solver.unexplained + softness**2)
+            flips = noise.rate_beliefs(tally, log_odds, flips, grid, log_prior) @ grid.flips
             if noise.upside_down(tally, flips):
                 flips[:-1], mean, shift = 1 - flips[:-1, ::-1], -mean, -shift
         evidence, slack = tally.weigh(flips)[1], noise.slack_for(tally, flips)
@@ -90,3 +92,11 @@ def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior) -> tuple[Fit, 
             kernel = prior.kernel(emphasis)
             solver = solver_for(kernel, rows)
     return Fit(len(tally.item), emphasis, kernel, softness, slack, flips, precision, shift), solver
+
+
+def _offsets(posterior: Posterior) -> tuple[Floats | float, Floats | float]:
+    """A column of shifts of the boundary, and their log prior. One through the origin cannot shift."""
+    variance = posterior.kernel.constant + USUAL_CLOSENESS * posterior.kernel.smooth  # of the mean score
+    if not variance:
+        return 0.0, 0.0
+    return noise.OFFSETS[:, None], noise.offsets_prior(variance * posterior.weights.sum(), variance)

@@ -12,6 +12,7 @@ from halfwise.core.models.gaussian_process import Kernel, Posterior
 EXACT = 640  # the most rows that are solved exactly
 BASIS = 400
 JITTER = 1e-4  # covers the RBF's rounding
+_PART = 512  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,14 +69,23 @@ class Bounded:
         prior.flat[:: len(prior) + 1] += JITTER * kernel.smooth + 1e-9 * prior.diagonal()
         self._whitener = _inverse_root(prior)
         self.projector: Floats = self._whitener.T @ self._whitener
-        self._features = _times_transposed(kernel(rows, basis), self._whitener)
+        self._features = np.empty((len(rows), len(basis)))
+        # In parts, which spares memory, and lets other threads have the GIL between SciPy's calls.
+        self._parts = [slice(start, start + _PART) for start in range(0, len(rows), _PART)]
+        for part in self._parts:
+            self._features[part] = _times_transposed(kernel(rows[part], basis), self._whitener)
         self.unexplained = np.maximum(kernel.diagonal(rows) - _squared_norms(self._features), 0)
 
     def solve(self, precision: Floats, shift: Floats) -> Solution:
-        weighted = self._features * np.sqrt(precision)[:, None]
-        root = _inverse_root(np.eye(len(self._basis)) + weighted.T @ weighted)
+        system = np.eye(len(self._basis))
+        for part in self._parts:
+            weighted = self._features[part] * np.sqrt(precision[part])[:, None]
+            system += weighted.T @ weighted
+        root = _inverse_root(system)
         centre = root @ (shift @ self._features) @ root
-        variance = _squared_norms(_times_transposed(self._features, root))
+        variance = np.concatenate(
+            [_squared_norms(_times_transposed(self._features[part], root)) for part in self._parts]
+        )
         rest = np.maximum(1 - precision * variance, 1e-9)
         left = blas.dtrmm(1.0, root, self._whitener, lower=1)
         posterior = Posterior(

@@ -32,13 +32,18 @@ class WorkingSet:
         barred: Collection[Key],
         labelled: Sequence[Key],
     ) -> None:
-        """Items that are `barred` stay out, but for a sample of the `labelled` ones."""
+        """Items that are `barred` stay out, but for the common ones and a sample of the `labelled` ones.
+
+        One wrong answer on a common item would spoil many rows, so the doubt about it draws queries near it.
+        """
         self.belief, self._items = belief, items
         keys, rows = items.scan(belief.posterior, barred, rng)
-        if labelled:
-            again = [labelled[at] for at in rng.permutation(len(labelled))[:REVISITED]]
-            keys, rows = [*keys, *again], np.vstack([rows, items.rows(again).astype(np.float32)])
-        kept, self._stands_for = self._thin(rows, rng) if len(keys) else (np.zeros(0, np.int64), np.zeros(0))
+        again = [labelled[at] for at in rng.permutation(len(labelled))[:REVISITED]]
+        if more := sorted({*again, *items.common}.difference(keys)):
+            keys, rows = [*keys, *more], np.vstack([rows, items.rows(more).astype(np.float32)])
+        kept, self._stands_for = (
+            self._thin(rows, items.weights(keys), rng) if len(keys) else (np.zeros(0, np.int64), np.zeros(0))
+        )
         self.candidates = [keys[at] for at in kept]
         self._places = {key: place for place, key in enumerate(self.candidates)}
         self._rows = rows[kept].astype(np.float64)
@@ -46,13 +51,14 @@ class WorkingSet:
         self._joint: Joint | None = None
         self._heard = 0  # how many of the votes since the belief are in the joint
 
-    def _thin(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[Indices, Floats]:
+    def _thin(self, rows: np.ndarray, weights: Floats, rng: np.random.Generator) -> tuple[Indices, Floats]:
         """Draw rows by how much they matter: first by their means, which is cheap, then by variances too."""
         posterior, blur = self.belief.posterior, self.belief.fit.softness**2
         mean = posterior.mean(rows).astype(np.float64)
         nearest = np.argpartition(np.abs(mean), min(PROBES, len(mean) - 1))[:PROBES]
         spread = posterior.moments(rows[nearest].astype(np.float64))[1].mean() + blur
-        short, stands_for = _priority_sample(_importance(mean, 2 * spread), SHORTLIST, rng)
+        short, stands_for = _priority_sample(weights * _importance(mean, 2 * spread), SHORTLIST, rng)
+        stands_for *= weights[short]
         variance = posterior.moments(rows[short].astype(np.float64))[1]
         importance = _importance(mean[short], variance + blur) * variance / (variance + blur)
         kept, again = _priority_sample(stands_for * importance, SIZE, rng)

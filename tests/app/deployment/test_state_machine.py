@@ -130,7 +130,8 @@ class Labelling(RuleBasedStateMachine):
             assert [(each.id, each.label) for each in live.ledger.labels.values()] == [
                 each[:2] for each in self.labels.values()
             ]
-            assert standing.budget_room(live) == BUDGET - len(self.labels) - len(self.open)
+            room = standing.budget_room(live, live.ledger.leases(self.world.now))
+            assert room == BUDGET - len(self.labels) - len(self.open)
 
 
 @pytest.fixture

@@ -5,21 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
-import pytest
 
 from halfwise.app.schemas.labels import LabelChange, NewLabel
 from halfwise.app.schemas.sessions import NewSession
 from halfwise.app.services import asking, labelling, sessions
 from halfwise.app.services.learners import LONG_REFITS, new_learner
 from halfwise.app.services.trainer import answer_of
-from halfwise.app.services.workspace import Workspace
-from halfwise.app.settings import ServerSettings
-
-
-@pytest.fixture
-def here(tmp_path):
-    yield (workspace := Workspace(ServerSettings(data_dir=tmp_path, database_url=None)))
-    workspace.close()
 
 
 @contextmanager
@@ -60,6 +51,8 @@ def test_labels_go_on_while_a_reader_waits_for_the_exact_model(here):
             labelling.take_back(live, last.id)
         label(here, session_id, 10)
         assert not reader.done()
+        assert sessions.describe(here, session_id, wait=False).refitted == 0
     np.testing.assert_array_equal(*reader.result())
     with here.session(session_id) as live:
         assert len(live.ledger.votes.labels) == 149
+    assert sessions.describe(here, session_id, wait=False).refitted is None

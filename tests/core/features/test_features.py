@@ -29,6 +29,14 @@ def test_each_block_has_unit_variance_and_survives_storage():
     np.testing.assert_array_equal(Expansion.from_state(expansion.state()).apply(x), rows)
 
 
+def test_a_category_of_two_levels_is_one_feature_and_an_unseen_level_counts_as_the_first():
+    levels = np.eye(3, dtype=np.float32)
+    x = np.hstack([NORMAL[:, :1], levels[np.arange(1000) % 2, :2], levels[np.arange(1000) % 3]], dtype="f4")
+    expansion = Expansion.fit(x, ("number",) + ("indicator",) * 5, linear=True)
+    assert (expansion.apply(x)[:, :6].std(axis=0) > 0).tolist() == [True, False, True, True, True, True]
+    np.testing.assert_array_equal(expansion.apply(x[:1]), expansion.apply(x[:1] * [1, 0, 1, 1, 1, 1]))
+
+
 def test_the_graphs_first_coordinate_tells_two_rings_apart():
     radius = 1 + np.arange(1000) % 2
     x = (NORMAL[:, :2] * (radius / np.linalg.norm(NORMAL[:, :2], axis=1))[:, None]).astype(np.float32)

@@ -1,7 +1,8 @@
 // The labels so far, and the advice to stop or go on.
-import { count, number } from "../lib/format.js";
+import { count, number, percent } from "../lib/format.js";
 import { cardOf } from "../lib/route.js";
 import { html, useRef } from "../lib/ui.js";
+import { Progress } from "../parts/controls.js";
 
 const HEADLINES = {
   pending: "Working out the advice",
@@ -18,7 +19,7 @@ export function Standing({ session, children }) {
   const last = useRef(session.advice);
   if (session.advice.verdict !== "pending") last.current = session.advice;
   const advice = last.current;
-  const { budget, labels_used: used, labels_imported: imported } = session;
+  const { budget, labels_used: used, labels_imported: imported, refitted } = session;
   const spent = session.reason === "budget";
   return html`
     <section class="panel full standing" aria-label="Labels and advice">
@@ -31,6 +32,7 @@ export function Standing({ session, children }) {
         <h2>${HEADLINES[advice.verdict]}</h2>
         <p class="faint">${advice.why}</p>
         ${spent && html`<p>The budget of ${count(budget, "label")} is spent. Raise it under Settings to go on.</p>`}
+        ${refitted !== null && html`<${Progress} text="Refitting the model… ${percent(refitted)}" value=${refitted} />`}
       </div>
       ${
         session.status === "active" &&

@@ -18,7 +18,7 @@ import { Team } from "./team.js";
 export function Overview({ id }) {
   const path = `sessions/${id}`;
   const [changes, setChanges] = useState(0);
-  const again = (session) => (session.advice.verdict === "pending" ? 1000 : 5000);
+  const again = (session) => (session.advice.verdict === "pending" || session.refitted !== null ? 700 : 5000);
   const { data: session, error } = useResource(`${path}?wait=false`, { version: changes, again });
   const { data: task } = useResource(`${path}/task`);
   const { data: pool } = usePool(session?.pool_id);

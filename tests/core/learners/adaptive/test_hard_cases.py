@@ -1,5 +1,7 @@
 """Where real sessions go wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -61,6 +63,20 @@ def test_a_positive_cluster_far_from_the_boundary_is_found(worlds, seed):
     world = worlds(x, (x[:, 0] > 0) | (np.arange(3000) < 150), seed)
     world.label(learner := world.learner(), 200, 0.1)
     assert world.wrong(learner)[:150].mean() < 0.1
+
+
+def test_one_wrong_answer_on_an_item_that_fills_many_rows_is_put_right(worlds):
+    right = {"counted": 0, "uncounted": 0}
+    for seed in range(6):
+        x = gaussian(seed, 3000, 6)
+        x[:12] = [-0.5, 3, 3, 0, 0, 0] + x[:12] / 10
+        for name, copies in (("counted", np.r_[3000, np.ones(2999, np.int64)]), ("uncounted", None)):
+            world = worlds(x, x[:, 0] > 0, seed)
+            learner = Adaptive(replace(world.pool, copies=copies), seed=seed)
+            learner.tell(Answer(Query(item=0), 1))
+            world.label(learner, 30, 0.1)
+            right[name] += not world.wrong(learner)[0]
+    assert right["counted"] == 6 > right["uncounted"]
 
 
 def test_a_curved_boundary_is_learned_unless_a_halfspace_is_asked_for(worlds):
