@@ -1,6 +1,8 @@
 """Puts the routes, the gate and the background work together."""
 
+import ctypes
 import gc
+import platform
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -39,12 +41,15 @@ from halfwise.app.services.workspace import Workspace
 from halfwise.app.settings import ServerSettings
 from halfwise.app.web.site import add_page
 
+_M_ARENA_MAX = -8
+
 
 def create_app() -> FastAPI:
     settings = ServerSettings()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        _share_one_heap()
         workspace = Workspace(settings)
         _tune_process()
         start_background_work(workspace)
@@ -88,6 +93,12 @@ def create_app() -> FastAPI:
     app.add_middleware(Gate, settings=settings)
     app.add_middleware(Envelope)
     return app
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each keeps what its largest refit took: 350 MB in all under load."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _tune_process() -> None:

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from halfwise.app.log.entries import Entry
-from halfwise.app.services.learners import LONG_REFITS
+from halfwise.app.services.learners import BACKGROUND
 from halfwise.app.services.trainer import Trainer
 from halfwise.core.learners.adaptive.learner import Adaptive
 from halfwise.core.learners.protocol import Learner
@@ -59,7 +59,7 @@ class Relay:
 class _Rebuild:
     def __init__(self, old: Trainer, new: Trainer, labels: Sequence[Entry]) -> None:
         self._old, self.new = old, new
-        self.work = LONG_REFITS.submit(lambda labels: new.taught(labels).model(), list(labels))
+        self.work = BACKGROUND.refits.submit(lambda labels: new.taught(labels).model(), list(labels))
         self._heard = {label.id for label in old.heard()}
         self._labels: Sequence[Entry] = ()
         self._seen = 0

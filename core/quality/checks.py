@@ -6,6 +6,7 @@ wait until the advice needs them, thin out, and end as soon as the answers have 
 """
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,6 +35,11 @@ def wealth(agreed: Sequence[bool]) -> Floats:
 
 
 def passed(agreed: Sequence[bool]) -> bool:
+    return _passed(tuple(agreed))
+
+
+@lru_cache(maxsize=256)  # Every query asks.
+def _passed(agreed: tuple[bool, ...]) -> bool:
     return bool(np.any(wealth(agreed) >= PROVEN))
 
 

@@ -5,6 +5,7 @@ last imported vote. The votes since the latest refit are taken in by blocks.
 """
 
 from concurrent.futures import Executor, Future
+from functools import lru_cache
 from math import ceil
 
 from halfwise.core.arrays import State
@@ -14,20 +15,25 @@ from halfwise.core.learners.adaptive.refit import Fit, refit
 from halfwise.core.learners.adaptive.votes import Tally, Vote
 
 LEAST_STEP = 4
-LATE, VERY_LATE = 400, 2000  # votes
-BLOCK, LATE_BLOCK = 24, 64
+# From so many votes on: the share by which they grow to the next milestone, and the largest block.
+STAGES = ((2000, 0.5, 96), (400, 0.25, 64), (0, 0.125, 24))
 QUICK_REFIT = 300_000  # votes × (votes + features) up to which a refit takes some tens of milliseconds
 MOST_BEHIND = 1.0  # the share by which the votes may outgrow the fit that `ask` uses
 
 
+def _stage(milestone: int) -> tuple[float, int]:
+    return next((growth, block) for start, growth, block in STAGES if milestone >= start)
+
+
+@lru_cache
 def step_after(milestone: int) -> int:
-    return max(LEAST_STEP, milestone // (8 if milestone < LATE else 4 if milestone < VERY_LATE else 2))
+    return max(LEAST_STEP, int(milestone * _stage(milestone)[0]))
 
 
 def block_after(milestone: int) -> int:
     """A size that cuts the way to the next milestone into even parts."""
     step = step_after(milestone)
-    return ceil(step / ceil(step / (BLOCK if milestone < LATE else LATE_BLOCK)))
+    return ceil(step / ceil(step / _stage(milestone)[1]))
 
 
 class History:

@@ -3,13 +3,15 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from halfwise.core.arrays import State, nest, unnest
 from halfwise.core.errors import Conflict, InvalidInput
+from halfwise.core.learners.adaptive.background import Background, Latest
 from halfwise.core.learners.adaptive.belief import Belief
 from halfwise.core.learners.adaptive.history import History
 from halfwise.core.learners.adaptive.hunt import Hunt
@@ -26,6 +28,7 @@ from halfwise.core.sources.stream import Stream
 VERSION = "adaptive 5"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
+DRAWS_ASIDE_FROM, MOST_STALE = 400, 176  # votes in all, and since the working set that stands in
 EACH_CLASS = 3  # answers of each class that end the first phase
 
 
@@ -39,8 +42,8 @@ class Adaptive:
     >>> int(learner.model().halfspace().weights.argmax())
     0
 
-    With a `background` executor, `ask` goes on with the older fit during a long refit. The read-outs wait for
-    it. One thread at a time may use a learner.
+    With a `background`, `ask` goes on with the older fit during a long refit, and the read-outs wait for it.
+    One thread at a time may use a learner.
     """
 
     def __init__(
@@ -49,7 +52,7 @@ class Adaptive:
         settings: AdaptiveSettings = AdaptiveSettings(),  # noqa: B008 (it is frozen)
         *,
         seed: int = 0,
-        background: Executor | None = None,
+        background: Background | None = None,
     ) -> None:
         if isinstance(source, Stream) and settings.features == "kernel":
             raise InvalidInput(
@@ -68,12 +71,12 @@ class Adaptive:
         self._forget()
 
     def _forget(self) -> None:
-        self._history = History(self._items, self._background)
+        self._history = History(self._items, self._background.refits if self._background else None)
         self._answered: defaultdict[str, set[Key]] = defaultdict(set)
         self._votes_on: Counter[Key] = Counter()
         self._settled: set[Key] = set()  # the items that need no further opinion
         self._positives = 0
-        self._working: tuple[bool, WorkingSet | Hunt] | None = None
+        self._working: Latest[WorkingSet | Hunt] = Latest()
         self._hindsight: Hindsight | None = None
 
     def ask(
@@ -89,16 +92,13 @@ class Adaptive:
         answered, settled = self._answered.get(annotator, set()), self._settled
         team = isinstance(self._items, PoolItems) and len(self._answered) > bool(answered)
 
-        def is_open(key: Key) -> bool:
-            return key not in held and key not in answered and key not in settled
-
         working = self._usual_working_set(team)
         votes = self._history.votes[working.belief.count :]
         chosen: list[Key] = []
         rng = None
         while len(chosen) < count:
-            wanted = np.array([*map(is_open, working.candidates)], dtype=np.bool_)
-            if rng is None and 2 * wanted.sum() <= len(wanted):
+            wanted = _not_among(working.candidates, held, answered, settled)
+            if rng is None and 4 * wanted.sum() <= len(wanted):
                 picks = []  # too much of it is taken
             else:
                 picks = working.choose(
@@ -111,7 +111,7 @@ class Adaptive:
             held.update(picks)
             if len(chosen) < count:
                 rng = rng or asking_rng(self._seed, len(self._history.votes), pending, skipped)
-                labelled = [*filter(is_open, self._votes_on)] if team else []
+                labelled = sorted(self._votes_on.keys() - held - answered - settled) if team else []
                 working = self._draw(working.belief, rng, held.union(self._votes_on), labelled)
         return [self._items.query(key) for key in chosen]
 
@@ -126,11 +126,15 @@ class Adaptive:
     def _usual_working_set(self, team: bool) -> WorkingSet | Hunt:
         """The one that follows from the votes alone, and so serves many calls and every replica."""
         belief = self._history.recent()
-        if self._working is None or self._working[0] != team or self._working[1].belief is not belief:
-            labelled = [*belief.sites] if team else []
+        last, votes = self._working.value, len(self._history.votes)
+        will_do = last and votes >= DRAWS_ASIDE_FROM and votes - last.belief.count < MOST_STALE
+        aside = self._background.draws if self._background and will_do else None
+
+        def draw() -> WorkingSet | Hunt:
             rng = asking_rng(self._seed, belief.count)
-            self._working = team, self._draw(belief, rng, belief.sites, labelled)
-        return self._working[1]
+            return self._draw(belief, rng, belief.sites, [*belief.sites] if team else [])
+
+        return self._working.get((belief, team), draw, aside)
 
     def tell(self, *answers: Answer) -> None:
         keys = [self._items.key(answer.query) for answer in answers]
@@ -203,6 +207,13 @@ class Adaptive:
         for key, (number, *flags) in zip(keys, state["votes"].tolist(), strict=True):
             self._add(Vote(key, names[number], *map(bool, flags)))
         self._history.restore(unnest("history", state))
+
+
+def _not_among(keys: Sequence[Key], *closed: set[Key]) -> NDArray[np.bool_]:
+    left = set(keys)
+    for each in closed:
+        left = left - each  # which takes as long as the keys are many, however large the other set
+    return np.fromiter(map(left.__contains__, keys), np.bool_, len(keys))
 
 
 def warm_up() -> None:

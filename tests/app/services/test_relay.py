@@ -9,14 +9,14 @@ import numpy as np
 from halfwise.app.schemas.labels import LabelChange, NewLabel
 from halfwise.app.schemas.sessions import NewSession
 from halfwise.app.services import asking, labelling, sessions
-from halfwise.app.services.learners import LONG_REFITS, new_learner
+from halfwise.app.services.learners import BACKGROUND, new_learner
 from halfwise.app.services.trainer import answer_of
 
 
 @contextmanager
 def refits_held_up():
     free = threading.Event()
-    blockers = [LONG_REFITS.submit(free.wait, 60) for _ in range(LONG_REFITS._max_workers)]
+    blockers = [BACKGROUND.refits.submit(free.wait, 60) for _ in range(BACKGROUND.refits._max_workers)]
     try:
         yield
         assert not any(blocker.done() for blocker in blockers)

@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit, ndtr
 
 from halfwise.core.learners.adaptive import history, kernels, solvers
+from halfwise.core.learners.adaptive.background import Background
 from halfwise.core.learners.adaptive.learner import Adaptive
 from halfwise.core.models.gaussian_process import Kernel
 
@@ -69,7 +70,7 @@ def test_a_refit_in_the_background_changes_no_model(worlds, monkeypatch):
     monkeypatch.setattr(history, "QUICK_REFIT", 0)
     world, background = worlds.halfspace(), Held()
     learner, replayed, restored = (
-        Adaptive(world.pool, background=background),
+        Adaptive(world.pool, background=Background(background, background)),
         world.learner(),
         world.learner(),
     )
@@ -83,3 +84,14 @@ def test_a_refit_in_the_background_changes_no_model(worlds, monkeypatch):
         np.testing.assert_array_equal(
             other.model().scores(world.pool.x), learner.model().scores(world.pool.x)
         )
+
+
+def test_an_older_working_set_stands_in_for_a_while_and_asks_nothing_twice(worlds):
+    world, draws = worlds.halfspace(), Held()
+    learner = Adaptive(world.pool, background=Background(Held(), draws))
+    answers = world.label(learner, 400, 0.2)
+    assert draws.submitted == 0
+    answers += world.label(learner, 400, 0.2)
+    assert draws.submitted >= 2
+    assert len({answer.query.item for answer in answers}) == 800
+    assert world.error(learner) < 0.02
