@@ -19,7 +19,7 @@ from halfwise.core.sources.stream import Stream
 
 LATEST_START = 400  # answers to queries
 MOST = 64
-CANDIDATES = 1000
+CANDIDATES = 500
 STAKES = np.array([0.4, 0.8])
 # By Ville's inequality, chance reaches a wealth at most once in as many sessions.
 LIKELY, PROVEN = 20.0, 100.0

@@ -63,6 +63,23 @@ class Belief:
         prior -= k @ self.posterior.shrinkage @ k.T
         return Joint(k @ self.posterior.weights, prior, blur, *self.sites_of(keys))
 
+    def extended(self, joint: Joint, keys: Sequence[Key], rows: Floats) -> Joint:
+        """A joint about the first of these items, which has heard votes since, with the others added."""
+        kernel, size = self.fit.kernel, len(joint.mean)
+        new, k = self.joint(keys[size:], rows[size:]), kernel(rows, self.posterior.basis)
+        if self.projector is None:
+            before = kernel(rows[size:], rows[:size]) - k[size:] @ self.posterior.shrinkage @ k[:size].T
+        else:
+            before = (k[size:] @ self.projector - k[size:] @ self.posterior.shrinkage) @ k[:size].T
+        precision, shift, _ = self.sites_of(keys[:size])
+        pulled = before * (joint.precision - precision)
+        across = before - pulled @ joint.covariance
+        return Joint(
+            np.r_[joint.mean, new.mean + before @ (joint.shift - shift) - pulled @ joint.mean],
+            np.block([[joint.covariance, across.T], [across, new.covariance - pulled @ across.T]]),
+            *map(np.concatenate, zip(joint[2:], new[2:], strict=True)),
+        )
+
     def marginals(self, rows: Floats) -> Floats:
         """Shape (3, rows): the mean, variance and blur that `joint` would give."""
         k = self.fit.kernel(rows, self.posterior.basis)

@@ -143,9 +143,10 @@ def forecast(joint: Joint, j: int, flips: Pair, slack: Pair) -> tuple[float, flo
 
 
 @compiled
-def expect(joint: Joint, j: int, flips: Pair, slack: Pair) -> None:
-    """Shrink the covariance as an answer on item j is expected to."""
-    _step(joint, j, 0.0, forecast(joint, j, flips, slack)[1])
+def expect(joint: Joint, members: Indices, flips: Pair, slack: Pair) -> None:
+    """Shrink the covariance as answers on these items are expected to."""
+    for j in members:
+        _step(joint, j, 0.0, forecast(joint, j, flips, slack)[1])
 
 
 @compiled

@@ -48,7 +48,7 @@ class WorkingSet:
         self._places = {key: place for place, key in enumerate(self.candidates)}
         self._rows = rows[kept].astype(np.float64)
         self._nears: dict[int, NDArray[np.bool_]] = {}  # An open query is looked up at every call.
-        self._joint: Joint | None = None
+        self._joint = belief.joint(self.candidates, self._rows)
         self._heard = 0  # how many of the votes since the belief are in the joint
 
     def _thin(self, rows: np.ndarray, weights: Floats, rng: np.random.Generator) -> tuple[Indices, Floats]:
@@ -82,8 +82,8 @@ class WorkingSet:
         chosen: list[Key] = []
         taken = [self._places[key] for key in pending]
         while len(chosen) < count and wanted.any():
+            kernels.expect(joint, np.array(taken, dtype=np.int64), flips, slack)
             for place in taken:
-                kernels.expect(joint, place, flips, slack)
                 copies += self._near(place)
             open_ = wanted & (copies == copies[wanted].min())
             value = kernels.worth(joint, self._stands_for, open_, flips, slack)
@@ -99,8 +99,7 @@ class WorkingSet:
         if missing:
             self._places |= {key: place for place, key in enumerate(missing, len(self._places))}
             self._rows = np.vstack([self._rows, self._items.rows(missing)])
-        if missing or self._joint is None:
-            self._joint, self._heard = self.belief.joint(list(self._places), self._rows), 0
+            self._joint = self.belief.extended(self._joint, list(self._places), self._rows)
         self.belief.observe(self._joint, self._places, votes[self._heard :])
         self._heard = len(votes)
         return self._joint

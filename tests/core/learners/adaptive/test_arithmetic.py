@@ -9,6 +9,7 @@ from scipy.special import expit, ndtr
 from halfwise.core.learners.adaptive import history, kernels, solvers
 from halfwise.core.learners.adaptive.background import Background
 from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.adaptive.votes import Vote
 from halfwise.core.models.gaussian_process import Kernel
 
 KERNEL = Kernel(0.2, np.full(3, 0.3), 0.5, np.full(3, 0.1))
@@ -50,6 +51,20 @@ def test_votes_between_refits_give_the_posterior_of_their_sites(worlds, features
     solved = solvers.Exact(belief.fit.kernel, rows[:105]).solve(precision, shift).posterior
     assert belief.fit.count == 100
     np.testing.assert_allclose(belief.posterior.moments(rows), solved.moments(rows), atol=1e-3)
+
+
+@pytest.mark.parametrize("features", ["auto", "linear"])
+def test_items_that_join_a_joint_late_are_as_if_they_had_always_been_in_it(worlds, features):
+    world = worlds.halfspace(rows=200)
+    learner = world.learner(features=features)
+    learner.tell(*(world.answer(item, 0.2, purpose="imported") for item in range(100)))
+    belief, keys = learner._history.current(), [*range(90, 130), 5]
+    rows, votes = learner._items.rows(keys), [Vote(key, "", key % 3 > 0, False, False) for key in keys[:20]]
+    whole, part = belief.joint(keys, rows), belief.joint(keys[:30], rows[:30])
+    for joint in (whole, part):
+        belief.observe(joint, {key: place for place, key in enumerate(keys)}, votes)
+    for found, expected in zip(belief.extended(part, keys, rows), whole, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 class Held:
