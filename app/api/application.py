@@ -53,9 +53,7 @@ def create_app() -> FastAPI:
         workspace = Workspace(settings)
         _tune_process()
         start_background_work(workspace)
-        # Postgres may be far away, so more sessions must wait for it side by side.
-        turns = Turns(partial(take_answers, workspace), at_once=2 if workspace.database.is_sqlite else 4)
-        yield {"workspace": workspace, "turns": turns}
+        yield {"workspace": workspace, "turns": Turns(partial(take_answers, workspace), at_once=2)}
         workspace.close()
 
     app = FastAPIOffline(

@@ -10,7 +10,7 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 # A slow session gives up its place, so that a stuck one cannot hold up the others.
-_LONGEST_TURN = 0.05
+_LONGEST_TURN = 0.1
 
 
 class Turns(Generic[Request, Reply]):

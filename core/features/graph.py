@@ -13,13 +13,7 @@ NEIGHBOURS = 3
 COORDINATES = 64
 LLOYD_ROUNDS = 4
 LEAK = 0.02  # the smaller, the more an island of the graph counts beside a direction inside one
-
-
-def squared_distances(a: Features, b: Features) -> Features:
-    distances: Features = a @ (-2 * b.T)
-    distances += np.einsum("ij,ij->i", a, a)[:, None]
-    distances += np.einsum("ij,ij->i", b, b)
-    return distances
+_IN_CACHE = 512  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +46,20 @@ class AnchorGraph:
 def _links(rows: Features, anchors: Features, count: int) -> "sparse.csr_array[np.float32]":
     """Each row's weights on its nearest anchors. They sum to 1."""
     count = min(count, len(anchors))
-    distances = squared_distances(rows, anchors)
-    each = np.arange(len(rows))
+    doubled, lengths = -2 * anchors.T, np.einsum("ij,ij->i", anchors, anchors)
     nearest = np.empty((len(rows), count), dtype=np.int32)
     gaps = np.empty((len(rows), count), dtype=np.float32)
-    for rank in range(count):  # several times quicker than a partial sort
-        nearest[:, rank] = distances.argmin(axis=1)
-        gaps[:, rank] = np.maximum(distances[each, nearest[:, rank]], 1e-9)
-        distances[each, nearest[:, rank]] = np.inf
+    for start in range(0, len(rows), _IN_CACHE):
+        part = slice(start, start + _IN_CACHE)
+        distances = rows[part] @ doubled  # squared, and less each row's own squared length
+        distances += lengths
+        each = np.arange(len(distances))
+        for rank in range(count):  # several times quicker than a partial sort
+            nearest[part, rank] = found = distances.argmin(axis=1)
+            gaps[part, rank] = distances[each, found]
+            distances[each, found] = np.inf
+    gaps = np.maximum(gaps + np.einsum("ij,ij->i", rows, rows)[:, None], 1e-9)
     weights = np.exp(-gaps / gaps.mean(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
     starts = np.arange(len(rows) + 1, dtype=np.int32) * count
-    return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), shape=distances.shape)
+    return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), shape=(len(rows), len(anchors)))

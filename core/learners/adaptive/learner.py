@@ -28,7 +28,8 @@ from halfwise.core.sources.stream import Stream
 VERSION = "adaptive 5"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
-DRAWS_ASIDE_FROM, MOST_STALE = 400, 176  # votes in all, and since the working set that stands in
+SLOW_DRAW, USUAL_WIDTH = 100_000, 250  # votes × features from which a draw is worth doing aside
+MOST_STALE = 176  # votes since a working set that stands in for the next
 EACH_CLASS = 3  # answers of each class that end the first phase
 
 
@@ -127,8 +128,9 @@ class Adaptive:
         """The one that follows from the votes alone, and so serves many calls and every replica."""
         belief = self._history.recent()
         last, votes = self._working.value, len(self._history.votes)
-        will_do = last and votes >= DRAWS_ASIDE_FROM and votes - last.belief.count < MOST_STALE
-        aside = self._background.draws if self._background and will_do else None
+        slow = votes * max(len(belief.fit.kernel.variances), USUAL_WIDTH) >= SLOW_DRAW
+        will_do = last and votes - last.belief.count < min(MOST_STALE, votes / 2)
+        aside = self._background.draws if self._background and slow and will_do else None
 
         def draw() -> WorkingSet | Hunt:
             rng = asking_rng(self._seed, belief.count)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from halfwise.core.arrays import Features, Floats
 from halfwise.core.models.gaussian_process import Kernel, Posterior
@@ -12,7 +12,7 @@ from halfwise.core.models.gaussian_process import Kernel, Posterior
 EXACT = 640  # the most rows that are solved exactly
 BASIS = 400
 JITTER = 1e-4  # covers the RBF's rounding
-_PART = 512  # rows
+_PART = 1024  # rows that are worked on at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,10 @@ class Exact:
 
 
 class Bounded:
-    """Scores are projected onto a basis, so the cost is linear in the number of rows."""
+    """Scores are projected onto a basis, so the cost is linear in the number of rows.
+
+    SciPy's triangular products would be quicker, but they hold the GIL, and a refit must not slow the server.
+    """
 
     def __init__(self, kernel: Kernel, rows: Floats, basis: Floats) -> None:
         self._kernel, self._basis = kernel, basis
@@ -70,10 +73,9 @@ class Bounded:
         self._whitener = _inverse_root(prior)
         self.projector: Floats = self._whitener.T @ self._whitener
         self._features = np.empty((len(rows), len(basis)))
-        # In parts, which spares memory, and lets other threads have the GIL between SciPy's calls.
         self._parts = [slice(start, start + _PART) for start in range(0, len(rows), _PART)]
         for part in self._parts:
-            self._features[part] = _times_transposed(kernel(rows[part], basis), self._whitener)
+            self._features[part] = kernel(rows[part], basis) @ self._whitener.T
         self.unexplained = np.maximum(kernel.diagonal(rows) - _squared_norms(self._features), 0)
 
     def solve(self, precision: Floats, shift: Floats) -> Solution:
@@ -83,11 +85,9 @@ class Bounded:
             system += weighted.T @ weighted
         root = _inverse_root(system)
         centre = root @ (shift @ self._features) @ root
-        variance = np.concatenate(
-            [_squared_norms(_times_transposed(self._features[part], root)) for part in self._parts]
-        )
+        variance = np.concatenate([_squared_norms(self._features[part] @ root.T) for part in self._parts])
         rest = np.maximum(1 - precision * variance, 1e-9)
-        left = blas.dtrmm(1.0, root, self._whitener, lower=1)
+        left = root @ self._whitener
         posterior = Posterior(
             self._kernel, self._basis, centre @ self._whitener, self.projector - left.T @ left
         )
@@ -122,10 +122,6 @@ def _inverse_root(matrix: Floats) -> Floats:
 def _inverse(matrix: Floats) -> Floats:
     root = _inverse_root(matrix)
     return root.T @ root
-
-
-def _times_transposed(rows: Floats, lower: Floats) -> Floats:
-    return np.asarray(blas.dtrmm(1.0, lower, rows.T, lower=1).T)
 
 
 def _squared_norms(rows: Floats) -> Floats:
