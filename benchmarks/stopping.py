@@ -246,7 +246,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--coins", dest="run", action="store_const", const=on_coins, default=on_tables)
     parser.add_argument("--hunts", dest="run", action="store_const", const=on_hunts)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=6)
     options = parser.parse_args()
     with threadpool_limits(1):
         options.run(range(FIRST_SEED, FIRST_SEED + options.seeds))

@@ -94,7 +94,7 @@ def create_app() -> FastAPI:
 
 
 def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and each keeps what its largest refit took: 350 MB in all under load."""
+    """glibc gives each thread a heap, and each keeps what its largest refit took: 350 MB under load."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 

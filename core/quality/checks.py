@@ -25,7 +25,7 @@ STAKES = np.array([0.4, 0.8])
 LIKELY, PROVEN = 20.0, 100.0
 TO_FAIL = 10  # so many checks that favour chance, or four times as many that show nothing
 
-_DUE_AFTER = 2 * np.arange(MOST) + np.arange(MOST) ** 2 // 16
+_DUE_AFTER = np.arange(MOST) + np.arange(MOST) ** 2 // 16
 
 
 def wealth(agreed: Sequence[bool]) -> Floats:

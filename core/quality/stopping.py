@@ -4,14 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from halfwise.core.quality import checks
 from halfwise.core.quality.readings import Reading
 from halfwise.core.quality.terms import Verdict
 
-LEAST_CHOSEN = 57  # a rung of the ladder
+LEAST_CHOSEN, CHECKS_FROM = 57, 40  # rungs of the ladder
 LEAST_OF_EACH = 10  # answers of each class
-SETTLED = 0.02  # the share of predictions that may still change, at 200 labels
-OF_RARER_CLASS = 0.25  # nor may it be more than this part of the rarer class
+# By the chosen labels, the share of predictions that may still change. A model that is calm early has an
+# easy task, but later it may only have stalled. Later still, most change is a boundary that trembles.
+SETTLED = {57: 0.025, 200: 0.017, 800: 0.05, 3200: 0.08}
+OF_RARER_CLASS = 0.5  # nor may it be more than this part of the rarer class
+NEARLY = 1.5  # Within so many times the limit checks begin, so that they have passed once it is reached.
 GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
 RESTLESS, RESTLESS_FROM = 0.11, 220  # so much change, after so many labels, smells of coin flips
 
@@ -37,30 +42,32 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
         return Outlook("one_class", signal)
     if failed:
         return Outlook("no_signal", signal)
-    if not (now and now.chosen >= LEAST_CHOSEN):
+    if not (now and now.chosen >= CHECKS_FROM):
         return Outlook("too_early", signal)
+    is_early = now.chosen < LEAST_CHOSEN
     rarer = min(now.predicted_positive, 1 - now.predicted_positive)
     if not rarer:
-        return Outlook("one_class", signal, needs_checks=not signal and now.chosen >= RESTLESS_FROM)
+        restless = now.chosen >= RESTLESS_FROM
+        return Outlook("too_early" if is_early else "one_class", signal, needs_checks=restless and not signal)
 
     # An audit's readings come between the others, and add no chosen label.
-    lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-2:]
+    lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-3:]
     change = sum(lately) / len(lately)
 
     def doublings(more: float) -> float:
         return math.log2(1 + min(more, max(items - now.items, 0)) / now.chosen)
 
-    # The later a change, the more of it is the boundary trembling, which gains nothing.
-    real_change = change * math.sqrt(200 / now.chosen)
-    room = doublings(3 * now.chosen) / 2
-    settled = room * real_change < SETTLED and room * change < OF_RARER_CLASS * rarer
-    gain = GAIN_PER_CHANGE * real_change * doublings(100)
-    if signal and settled:  # To have settled is some evidence too, so a likely signal will do.
+    limit = math.exp(np.interp(math.log(now.chosen), np.log([*SETTLED]), np.log([*SETTLED.values()])))
+    unrest = doublings(3 * now.chosen) / 2 * change / min(limit, OF_RARER_CLASS * rarer)
+    if is_early:
+        return Outlook("too_early", signal, needs_checks=unrest < NEARLY and not signal)
+    gain = GAIN_PER_CHANGE * change * math.sqrt(200 / now.chosen) * doublings(100)
+    if signal and unrest < 1:  # To have settled is some evidence too, so a likely signal will do.
         return Outlook("settled", signal, gain)
     if proven or checks.passed(agreed):
         return Outlook("improving", signal, gain)
     restless = now.chosen >= RESTLESS_FROM and change > RESTLESS * RESTLESS_FROM / now.chosen
-    return Outlook("too_early", signal, gain, needs_checks=not signal and (settled or restless))
+    return Outlook("too_early", signal, gain, needs_checks=not signal and (unrest < NEARLY or restless))
 
 
 @dataclass(frozen=True, slots=True)

@@ -112,11 +112,13 @@ class History:
                 fit, count = Fit.without_votes(self._items.prior), imported
             else:
                 count = min(fit.count + step_after(fit.count), due)
-            tally = Tally.of(self.votes[:count])
+            tally = Tally.of(votes := self.votes[:count])
             rows = self._items.rows(tally.keys)
             solver = None
             if count > fit.count:
-                fit, solver = refit(fit, tally, rows, self._items.prior)
+                fit, solver = refit(
+                    fit, tally, rows, self._items.prior, sum(not vote.imported for vote in votes)
+                )
             self.reached = count
             if count == due:
                 return Belief.of(fit, tally, rows, solver)

@@ -14,8 +14,9 @@ from halfwise.core.models.gaussian_process import Kernel, Posterior
 BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.4, 1.0)  # the expansion's blocks, then the RBF
 BLOCKS = len(BLOCK_VARIANCES)
 CONSTANT = 0.2
-SHARPNESS = 1.3
+SHARPNESS = 1.15
 BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.3, 2.1, 1.0, 0.7  # of the emphasis
+WIDE_UNTIL, NARROWING, NARROWEST = 100, 0.4, 0.5  # how the features' spreads shrink with the chosen votes
 STEP = 0.9
 
 
@@ -28,8 +29,10 @@ class Prior(Protocol):
 
     def kernel(self, emphasis: Floats) -> Kernel: ...
 
-    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
-        """A better emphasis. `closeness` is the RBF among the posterior's basis."""
+    def learn(
+        self, emphasis: Floats, posterior: Posterior, closeness: Features | None, chosen: int
+    ) -> Floats:
+        """A better emphasis. `closeness` is the RBF among the basis. `chosen` votes were not imported."""
 
 
 class StreamPrior:
@@ -46,14 +49,16 @@ class StreamPrior:
     def kernel(self, emphasis: Floats) -> Kernel:
         return self._kernel
 
-    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
+    def learn(
+        self, emphasis: Floats, posterior: Posterior, closeness: Features | None, chosen: int
+    ) -> Floats:
         return emphasis
 
 
 class PoolPrior:
     """Each block, each feature and the RBF's sharpness has an emphasis. A column's counts in the RBF too."""
 
-    softness = (0.55, 0.6)
+    softness = (0.55, 0.45)
 
     def __init__(self, expansion: Expansion, *, linear: bool) -> None:
         self._blocks = expansion.blocks
@@ -71,7 +76,9 @@ class PoolPrior:
         metric = SHARPNESS * np.exp(emphasis[-1]) * features[self._columns] / features[self._columns].mean()
         return Kernel(CONSTANT, blocks[self._blocks] * features, float(blocks[-1]), metric)
 
-    def learn(self, emphasis: Floats, posterior: Posterior, closeness: Features | None) -> Floats:
+    def learn(
+        self, emphasis: Floats, posterior: Posterior, closeness: Features | None, chosen: int
+    ) -> Floats:
         """A Newton step on the evidence, whose gradient is half of: variance used less variance expected."""
         kernel, rows, weights = posterior.kernel, posterior.basis, posterior.weights
         of_features = kernel.variances * np.array(
@@ -88,8 +95,11 @@ class PoolPrior:
             gain -= kernel.metric / kernel.metric.sum() * gain.sum()  # a column gains at the others' cost
             of_features[:, self._columns] += [gain + size, size]
         used, expected = np.hstack([of_blocks, of_features, of_sharpness])
-        gradient = (used - expected) / 2 - emphasis / self._spreads**2
-        curvature = np.maximum(expected, 0) / 2 + 1 / self._spreads**2
+        # Votes near the boundary are mostly noise, and many features together could learn it by heart.
+        spreads = self._spreads.copy()
+        spreads[BLOCKS:-1] *= max((WIDE_UNTIL / max(chosen, WIDE_UNTIL)) ** NARROWING, NARROWEST)
+        gradient = (used - expected) / 2 - emphasis / spreads**2
+        curvature = np.maximum(expected, 0) / 2 + 1 / spreads**2
         return np.asarray(emphasis + np.clip(STEP * gradient / curvature, -1, 1))
 
 

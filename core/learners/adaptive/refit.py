@@ -59,7 +59,7 @@ class Fit:
         return cls(kernel=prior.kernel(state["emphasis"]), **parts)
 
 
-def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior) -> tuple[Fit, Solver]:
+def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior, chosen: int) -> tuple[Fit, Solver]:
     """`earlier` saw the first of the tally's votes, and `rows` are the tally's items, expanded."""
     seen = tally.place < earlier.count
     old_items, old_names = np.unique(tally.item[seen]), np.unique(tally.annotator[seen])
@@ -88,7 +88,7 @@ def refit(earlier: Fit, tally: Tally, rows: Floats, prior: Prior) -> tuple[Fit, 
         blur = softness**2 + solver.unexplained
         sweep(mean, variance, blur, evidence, slack, precision, shift, STEP if done else 1.0)
         if reshape and len(emphasis):
-            emphasis = prior.learn(emphasis, solution.posterior, solver.closeness)
+            emphasis = prior.learn(emphasis, solution.posterior, solver.closeness, chosen)
             kernel = prior.kernel(emphasis)
             solver = solver_for(kernel, rows)
     return Fit(len(tally.item), emphasis, kernel, softness, slack, flips, precision, shift), solver

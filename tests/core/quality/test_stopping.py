@@ -39,11 +39,22 @@ def test_verdicts(now, agreed, verdict):
 
 @pytest.mark.parametrize(
     ("labels", "changed", "needed"),
-    [(160, 0.01, True), (160, 0.15, False), (320, 0.06, False), (320, 0.15, True)],
+    [
+        (34, 0.01, False),
+        (40, 0.01, True),
+        (160, 0.01, True),
+        (160, 0.022, True),
+        (160, 0.15, False),
+        (320, 0.06, False),
+        (320, 0.15, True),
+    ],
 )
 def test_checks_are_called_for_before_a_stop_and_by_a_restless_model(labels, changed, needed):
-    assert outlook([reading(labels, changed=changed, foresight=Foresight())], [], 5000).needs_checks == needed
-    assert not outlook([reading(labels, changed=changed)], [], 5000).needs_checks
+    assert (
+        outlook([reading(labels, 20, changed=changed, foresight=Foresight())], [], 5000).needs_checks
+        == needed
+    )
+    assert not outlook([reading(labels, 20, changed=changed)], [], 5000).needs_checks
 
 
 def test_a_pool_that_is_nearly_used_up_has_little_left_to_give():
