@@ -77,9 +77,8 @@ class Classifier:
         """Labels (1 or -1), scores and probabilities from one pass. `first_row` is only for messages."""
         if self.encoder is None:
             return self.predict_features(self._points(rows))
-        step = max(
-            1, 8 * BATCH_CELLS // len(self.encoder.kinds)
-        )  # the features may be far wider than the rows
+        # The features may be far wider than the rows.
+        step = max(1, 8 * BATCH_CELLS // len(self.encoder.kinds))
         parts = [
             self.predict_features(
                 self.encoder.transform(rows[start : start + step], first_row=first_row + start)

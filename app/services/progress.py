@@ -29,6 +29,7 @@ from halfwise.core.quality.readings import VERSION, Checkpoint, Reader, Reading,
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 0.7
+_GLANCE_SECONDS = 0.2  # A curve is of use before it is complete.
 _QUICK_LABELS = 1000  # A process takes one longer reading at a time, which leaves it a core to serve with.
 _READING = TypeAdapter(Reading)
 
@@ -43,7 +44,7 @@ class Trail(NamedTuple):
     due: int  # the labels at the last checkpoint, which the readings may not have reached
 
 
-def progress_of(here: Workspace, session_id: str, patience: float = PATIENCE_SECONDS) -> Progress:
+def progress_of(here: Workspace, session_id: str, patience: float = _GLANCE_SECONDS) -> Progress:
     try:
         trail = trail_of(here, session_id, patience)
     except Preparing:

@@ -22,9 +22,7 @@ MAX_POOL_FEATURES = 2048  # whitening is cubic in them
 CONFIDENCE = 2.0
 CANDIDATE_LABELS = 1.0
 PHASE_LABELS = 1.72
-DEPTH_LABELS = (
-    0.32  # more for each unit of ln(phases): a run that falls behind in one stays behind in the next
-)
+DEPTH_LABELS = 0.32  # more for each unit of ln(phases), since a run that falls behind stays behind
 SELECTION_LABELS = 3.0  # in units of ln(candidates/δ)/h²
 FIRST_ANGLE = math.pi / 4
 BAND = 0.15
