@@ -33,7 +33,7 @@ from halfwise.core.quality.readings import LADDER, Checkpoint, Reader
 from halfwise.core.quality.stopping import Outlook, hunt, outlook
 from halfwise.core.sources.pool import Pool
 
-FIRST_SEED = 10  # The constants were chosen on others.
+FIRST_SEED = 20  # The constants were chosen on others.
 MOST_TO_STOP = 1076  # A session with no advice to stop by then counts as never getting it.
 EARLIEST = (40, 20)  # the fewest labels at which a stop is considered in hindsight
 ONE_BY_ONE = 320  # Later queries are asked in batches, to save time.

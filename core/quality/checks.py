@@ -23,7 +23,7 @@ CANDIDATES = 500
 STAKES = np.array([0.4, 0.8])
 # By Ville's inequality, chance reaches a wealth at most once in as many sessions.
 LIKELY, PROVEN = 20.0, 100.0
-TO_FAIL = 10  # so many checks that favour chance, or four times as many that show nothing
+TO_FAIL, BROKE = 16, 1 / 8  # so many checks with so little wealth left, or all with nothing shown
 
 _DUE_AFTER = np.arange(MOST) + np.arange(MOST) ** 2 // 16
 
@@ -51,7 +51,7 @@ def failed(agreed: Sequence[bool]) -> bool:
     """Later checks can still overturn this."""
     if len(agreed) < TO_FAIL or look_good(agreed):
         return False
-    return len(agreed) >= 4 * TO_FAIL or bool(wealth(agreed)[TO_FAIL - 1 :].min() < 1 / 4)
+    return len(agreed) >= MOST or bool(wealth(agreed)[-1] < BROKE)
 
 
 def owed(labels: int, agreed: Sequence[bool], pending: int = 0) -> int:

@@ -14,7 +14,7 @@ LEAST_CHOSEN, CHECKS_FROM = 57, 40  # rungs of the ladder
 LEAST_OF_EACH = 10  # answers of each class
 # By the chosen labels, the share of predictions that may still change. A model that is calm early has an
 # easy task, but later it may only have stalled. Later still, most change is a boundary that trembles.
-SETTLED = {57: 0.025, 200: 0.017, 800: 0.05, 3200: 0.08}
+SETTLED = {57: 0.02, 200: 0.013, 800: 0.05, 3200: 0.08}
 OF_RARER_CLASS = 0.5  # nor may it be more than this part of the rarer class
 NEARLY = 1.5  # Within so many times the limit checks begin, so that they have passed once it is reached.
 GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
@@ -51,7 +51,7 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
         return Outlook("too_early" if is_early else "one_class", signal, needs_checks=restless and not signal)
 
     # An audit's readings come between the others, and add no chosen label.
-    lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-3:]
+    lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-4:]
     change = sum(lately) / len(lately)
 
     def doublings(more: float) -> float:

@@ -20,7 +20,8 @@ HIGHEST_RATE = (0.47, 0.03)  # on either class: where the prior fades out, and h
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
 RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
-ASSUMED_NOISE, CAUTION = 0.26, 2.5  # see `slack_for`
+ASSUMED_NOISE = {0.2: 0.26, 0.275: 0.42}  # by the estimated rate, with a line between; see `slack_for`
+CAUTION = 2.5
 BINS = 40
 OFFSETS = np.linspace(-1, 1, 9)  # see `offsets_prior`
 BALANCED, NARROWING = 0.55, 0.15
@@ -117,7 +118,7 @@ def upside_down(tally: Tally, flips: Floats) -> bool:
 
 
 def slack_for(tally: Tally, flips: Floats) -> Pair:
-    """The chances of a stray item that scale the votes' flip rates up to a mean of `ASSUMED_NOISE`.
+    """The chances of a stray item that scale the votes' flip rates up to the `ASSUMED_NOISE`.
 
     Near the boundary a flexible model can explain flips away, and would then trust the next ones. Only nearly
     flawless answers escape this, as no rate grows more than `CAUTION` times. It is a regulariser, and no part
@@ -125,8 +126,8 @@ def slack_for(tally: Tally, flips: Floats) -> Pair:
     """
     honest = np.where(flips.sum(axis=1, keepdims=True) > 1, 1 - flips, flips)
     rates = honest[tally.annotator].mean(axis=0)
-    growth = min(ASSUMED_NOISE / rates.mean(), CAUTION)
-    slack = rates * (growth - 1) / max(1 - rates.sum(), 1 - 2 * ASSUMED_NOISE)
+    assumed = np.interp(rates.mean(), [*ASSUMED_NOISE], [*ASSUMED_NOISE.values()])
+    slack = rates * (min(assumed / rates.mean(), CAUTION) - 1) / max(1 - rates.sum(), 1 - 2 * assumed)
     on_negatives, on_positives = np.maximum(slack, LEAST_SLACK).tolist()
     return on_negatives, on_positives
 

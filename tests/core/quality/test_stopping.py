@@ -43,7 +43,7 @@ def test_verdicts(now, agreed, verdict):
         (34, 0.01, False),
         (40, 0.01, True),
         (160, 0.01, True),
-        (160, 0.022, True),
+        (160, 0.018, True),
         (160, 0.15, False),
         (320, 0.06, False),
         (320, 0.15, True),

@@ -34,7 +34,7 @@ def test_a_batch_of_a_thousand_is_distinct_and_new(worlds):
 
 def test_batches_of_twenty_cost_little(worlds):
     single, batched = [], []
-    for seed in range(4):
+    for seed in range(16):
         world = worlds.halfspace(seed, columns=10)
         for errors, rounds, batch in ((single, 120, 1), (batched, 7, 20)):
             world.label(learner := world.learner(), rounds, 0.1, batch=batch)
