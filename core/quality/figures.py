@@ -15,7 +15,7 @@ from halfwise.core.estimate import Estimate
 
 DRAWS = 8000
 TAIL = 0.025
-IMAGINED = 0.8  # of a row, for accuracy; precision and recall rest on fewer rows, and get a whole one
+IMAGINED_HIT = 0.6  # of a row, for accuracy: labelled rows flatter it, so its upper end needs less
 TN, FN, FP, TP = range(4)
 
 
@@ -68,8 +68,8 @@ def estimate(drawn: Drawn, truth: Labels, rng: np.random.Generator) -> Figures:
         ends = min(np.quantile(low, TAIL), value), max(np.quantile(high, 1 - TAIL), value)
         return Estimate(float(value), *map(float, ends))
 
-    any_row = IMAGINED * imagined(1, -1)
-    accuracy = figure([TN, TP], [FN, FP], any_row, any_row)
+    any_row = imagined(1, -1)
+    accuracy = figure([TN, TP], [FN, FP], any_row, IMAGINED_HIT * any_row)
     assert accuracy is not None, "no row has an answer"
     return Figures(
         accuracy,

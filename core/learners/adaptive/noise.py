@@ -20,8 +20,8 @@ HIGHEST_RATE = (0.47, 0.03)  # on either class: where the prior fades out, and h
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
 RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
-ASSUMED_NOISE = {0.2: 0.26, 0.275: 0.42}  # by the estimated rate, with a line between; see `slack_for`
-CAUTION = 2.5
+ASSUMED_NOISE, CAUTION = 0.26, 2.5  # see `slack_for`
+HEAVY_NOISE = {0.15: 0.17, 0.26: 0.42}  # by the lower rate, the least for both, with a line between
 BINS = 40
 OFFSETS = np.linspace(-1, 1, 9)  # see `offsets_prior`
 BALANCED, NARROWING = 0.55, 0.15
@@ -118,16 +118,17 @@ def upside_down(tally: Tally, flips: Floats) -> bool:
 
 
 def slack_for(tally: Tally, flips: Floats) -> Pair:
-    """The chances of a stray item that scale the votes' flip rates up to the `ASSUMED_NOISE`.
+    """The chances of a stray item that scale the votes' flip rates up to a mean of `ASSUMED_NOISE`.
 
     Near the boundary a flexible model can explain flips away, and would then trust the next ones. Only nearly
-    flawless answers escape this, as no rate grows more than `CAUTION` times. It is a regulariser, and no part
-    of anyone's reported rate.
+    flawless answers escape this, as no rate grows more than `CAUTION` times. Where both classes are very
+    noisy the rates go higher still. It is a regulariser, and no part of anyone's reported rate.
     """
     honest = np.where(flips.sum(axis=1, keepdims=True) > 1, 1 - flips, flips)
     rates = honest[tally.annotator].mean(axis=0)
-    assumed = np.interp(rates.mean(), [*ASSUMED_NOISE], [*ASSUMED_NOISE.values()])
-    slack = rates * (min(assumed / rates.mean(), CAUTION) - 1) / max(1 - rates.sum(), 1 - 2 * assumed)
+    least = np.interp(rates.min(), [*HEAVY_NOISE], [*HEAVY_NOISE.values()], left=0)
+    assumed = np.maximum(rates * np.clip(ASSUMED_NOISE / rates.mean(), 1, CAUTION), least)
+    slack = (assumed - rates) / max(1 - rates.sum(), 1 - 2 * max(HEAVY_NOISE.values()))
     on_negatives, on_positives = np.maximum(slack, LEAST_SLACK).tolist()
     return on_negatives, on_positives
 
