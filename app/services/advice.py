@@ -11,10 +11,11 @@ from halfwise.app.services.progress import PATIENCE_SECONDS, trail_of
 from halfwise.app.services.standing import end_of_learning
 from halfwise.app.services.workspace import Workspace
 from halfwise.core.quality.readings import Reading
-from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, RESTLESS, Outlook, hunt, outlook
+from halfwise.core.quality.stopping import LEAST_CHOSEN, LEAST_OF_EACH, Outlook, hunt, outlook
 from halfwise.core.quality.terms import Verdict
 
 _FRESH = 0.7  # While readings are due, an older one serves if it has seen this share of their labels.
+_RESTLESS = 0.11  # So much change smells of coin flips.
 _TO_TELL = 100  # With fewer labels, it means little that no signal was found.
 
 _ENDS = {"schedule_done": "The schedule is complete.", "pool_exhausted": "Every item has a label."}
@@ -90,7 +91,7 @@ def _forecast(found: Outlook, now: Reading) -> str:
         return f"Keep going. {changed} The {forecast}."
     doubt = (
         f"{_NO_SIGNAL_YET} That is common early on, since it asks the hardest items."
-        if (now.changed or 0) > RESTLESS
+        if (now.changed or 0) > _RESTLESS
         else "It asks the hardest items, so it cannot yet tell the answers from chance."
     )
     if found.needs_checks:

@@ -23,7 +23,8 @@ CANDIDATES = 500
 STAKES = np.array([0.4, 0.8])
 # By Ville's inequality, chance reaches a wealth at most once in as many sessions.
 LIKELY, PROVEN = 20.0, 100.0
-TO_FAIL, BROKE = 16, 1 / 8  # so many checks with so little wealth left, or all with nothing shown
+TO_FAIL = {16: 1 / 8, 32: 1 / 2}  # from so many checks on, a wealth below this fails
+TO_RECOVER = 4.0
 
 _DUE_AFTER = np.arange(MOST) + np.arange(MOST) ** 2 // 16
 
@@ -49,9 +50,11 @@ def look_good(agreed: Sequence[bool]) -> bool:
 
 def failed(agreed: Sequence[bool]) -> bool:
     """Later checks can still overturn this."""
-    if len(agreed) < TO_FAIL or look_good(agreed):
+    if look_good(agreed):
         return False
-    return len(agreed) >= MOST or bool(wealth(agreed)[-1] < BROKE)
+    held = wealth(agreed)
+    has_fallen = any(np.any(held[count - 1 :] < bar) for count, bar in TO_FAIL.items())
+    return len(agreed) >= MOST or bool(has_fallen and held[-1] < TO_RECOVER)
 
 
 def owed(labels: int, agreed: Sequence[bool], pending: int = 0) -> int:

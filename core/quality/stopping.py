@@ -18,7 +18,7 @@ SETTLED = {57: 0.02, 200: 0.013, 800: 0.05, 3200: 0.08}
 OF_RARER_CLASS = 0.5  # nor may it be more than this part of the rarer class
 NEARLY = 1.5  # Within so many times the limit checks begin, so that they have passed once it is reached.
 GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
-RESTLESS, RESTLESS_FROM = 0.11, 220  # so much change, after so many labels, smells of coin flips
+DOUBT_FROM = 220  # labels, by which a signal should have shown
 
 LEAST_FOUND = 5
 WINDOW = 100
@@ -44,11 +44,10 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
         return Outlook("no_signal", signal)
     if not (now and now.chosen >= CHECKS_FROM):
         return Outlook("too_early", signal)
-    is_early = now.chosen < LEAST_CHOSEN
+    is_early, overdue = now.chosen < LEAST_CHOSEN, now.chosen >= DOUBT_FROM
     rarer = min(now.predicted_positive, 1 - now.predicted_positive)
     if not rarer:
-        restless = now.chosen >= RESTLESS_FROM
-        return Outlook("too_early" if is_early else "one_class", signal, needs_checks=restless and not signal)
+        return Outlook("too_early" if is_early else "one_class", signal, needs_checks=overdue and not signal)
 
     # An audit's readings come between the others, and add no chosen label.
     lately = [*{one.chosen: one.changed or 0.0 for one in readings}.values()][-4:]
@@ -66,8 +65,7 @@ def outlook(readings: Sequence[Reading], agreed: Sequence[bool], items: float) -
         return Outlook("settled", signal, gain)
     if proven or checks.passed(agreed):
         return Outlook("improving", signal, gain)
-    restless = now.chosen >= RESTLESS_FROM and change > RESTLESS * RESTLESS_FROM / now.chosen
-    return Outlook("too_early", signal, gain, needs_checks=not signal and (unrest < NEARLY or restless))
+    return Outlook("too_early", signal, gain, needs_checks=not signal and (unrest < NEARLY or overdue))
 
 
 @dataclass(frozen=True, slots=True)

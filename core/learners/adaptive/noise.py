@@ -16,7 +16,7 @@ from halfwise.core.learners.adaptive.votes import Tally
 USUAL_FLIPS = 0.2
 EQUAL_RATES = 0.82  # the prior chance that someone errs equally on both classes
 RATE_RATIO = 1.6  # else the spread of the log of their ratio
-HIGHEST_RATE = (0.47, 0.03)  # on either class: where the prior fades out, and how quickly
+HIGHEST_RATE = (0.47, 0.03)  # of a lone annotator: where the prior fades out, and how quickly
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
 STRANGERS = 3.0  # the fixed prior counts as this many teammates
 RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
@@ -48,7 +48,8 @@ def rate_grid(size: int, team: bool) -> RateGrid:
     mean, gap = flips.mean(axis=1), flips[:, 0] - flips[:, 1]
     widths = np.sqrt(flips * (1 - flips))
     usual = mean ** RATE_SHAPE[0] * (1 - mean) ** RATE_SHAPE[1] * np.maximum(1 - 2 * mean, 0) ** 1.5
-    usual *= expit((HIGHEST_RATE[0] - flips.max(axis=1)) / HIGHEST_RATE[1])
+    if not team:  # With nobody to compare with, a rare class would pass for one that is mostly missed.
+        usual *= expit((HIGHEST_RATE[0] - flips.max(axis=1)) / HIGHEST_RATE[1])
     of_ratio = (
         np.exp(-0.5 * (np.log(flips[:, 0] / flips[:, 1]) / RATE_RATIO) ** 2) * mean / flips.prod(axis=1)
     )

@@ -45,11 +45,11 @@ def test_verdicts(now, agreed, verdict):
         (160, 0.01, True),
         (160, 0.018, True),
         (160, 0.15, False),
-        (320, 0.06, False),
+        (320, 0.06, True),
         (320, 0.15, True),
     ],
 )
-def test_checks_are_called_for_before_a_stop_and_by_a_restless_model(labels, changed, needed):
+def test_checks_are_called_for_before_a_stop_and_once_a_signal_is_overdue(labels, changed, needed):
     assert (
         outlook([reading(labels, 20, changed=changed, foresight=Foresight())], [], 5000).needs_checks
         == needed
