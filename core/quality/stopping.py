@@ -15,7 +15,7 @@ LEAST_OF_EACH = 10  # answers of each class
 # By the chosen labels, the share of predictions that may still change. A model that is calm early has an
 # easy task, but later it may only have stalled. Later still, most change is a boundary that trembles.
 SETTLED = {57: 0.02, 200: 0.013, 800: 0.05, 3200: 0.08}
-OF_RARER_CLASS = 0.5  # nor may it be more than this part of the rarer class
+OF_RARER_CLASS = 0.25  # nor may it be more than this part of the rarer class
 NEARLY = 1.5  # Within so many times the limit checks begin, so that they have passed once it is reached.
 GAIN_PER_CHANGE = 0.13  # most changes near the boundary trade one mistake for another
 DOUBT_FROM = 220  # labels, by which a signal should have shown

@@ -72,7 +72,7 @@ class PoolItems:
                 expansion = Expansion.fit(np.asarray(pool.x[sample]), pool.kinds, linear=linear, fine=fine)
                 known[form] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
             self.expansion, self._expanded = known[form]
-        self.prior = PoolPrior(self.expansion, linear=linear)
+        self.prior = PoolPrior(self.expansion, linear=linear, numbers=pool.kinds.count("number"))
         self._copies = pool.copies
         self._many = np.inf if pool.copies is None else max(COMMON * pool.copies.sum(), 1)
         self.common = [] if pool.copies is None else np.flatnonzero(pool.copies > self._many).tolist()

@@ -17,6 +17,7 @@ CONSTANT = 0.2
 SHARPNESS = 1.15
 BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.3, 2.1, 1.0, 0.7  # of the emphasis
 WIDE_UNTIL, NARROWING, NARROWEST = 100, 0.4, 0.5  # how the features' spreads shrink with the chosen votes
+MANY_NUMBERS = 64  # To pick a few out of more such columns takes the whole spread, so it never shrinks.
 STEP = 0.9
 
 
@@ -60,7 +61,8 @@ class PoolPrior:
 
     softness = (0.55, 0.45)
 
-    def __init__(self, expansion: Expansion, *, linear: bool) -> None:
+    def __init__(self, expansion: Expansion, *, linear: bool, numbers: int) -> None:
+        self._narrowest = NARROWEST if numbers <= MANY_NUMBERS else 1.0
         self._blocks = expansion.blocks
         self._columns = slice(int(np.sum(self._blocks == COLUMN)))
         self._variances = np.array(BLOCK_VARIANCES)
@@ -97,7 +99,7 @@ class PoolPrior:
         used, expected = np.hstack([of_blocks, of_features, of_sharpness])
         # Votes near the boundary are mostly noise, and many features together could learn it by heart.
         spreads = self._spreads.copy()
-        spreads[BLOCKS:-1] *= max((WIDE_UNTIL / max(chosen, WIDE_UNTIL)) ** NARROWING, NARROWEST)
+        spreads[BLOCKS:-1] *= max((WIDE_UNTIL / max(chosen, WIDE_UNTIL)) ** NARROWING, self._narrowest)
         gradient = (used - expected) / 2 - emphasis / spreads**2
         curvature = np.maximum(expected, 0) / 2 + 1 / spreads**2
         return np.asarray(emphasis + np.clip(STEP * gradient / curvature, -1, 1))

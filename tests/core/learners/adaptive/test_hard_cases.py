@@ -79,6 +79,16 @@ def test_one_wrong_answer_on_an_item_that_fills_many_rows_is_put_right(worlds):
     assert right["counted"] == 6 > right["uncounted"]
 
 
+def test_three_columns_are_picked_out_of_many(worlds):
+    errors = []
+    for seed in range(3):
+        x = gaussian(seed, 6000, 128)
+        world = worlds(x, x[:, :3].sum(axis=1) > 0, seed)
+        world.label(learner := world.learner(), 400, 0.2)
+        errors.append(world.error(learner))
+    assert np.mean(errors) < 0.02
+
+
 def test_a_curved_boundary_is_learned_unless_a_halfspace_is_asked_for(worlds):
     x = gaussian(0, 2000, 2)
     world = worlds(x, x[:, 0] * x[:, 1] > 0)
