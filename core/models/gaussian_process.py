@@ -44,8 +44,8 @@ class Kernel:
         curved += np.float32(self.constant)
         return curved
 
-    def diagonal(self, rows: Floats) -> Floats:
-        return rows**2 @ self.variances + self.constant + self.smooth
+    def diagonal(self, rows: Rows) -> Rows:
+        return np.asarray(rows**2 @ self.variances.astype(rows.dtype) + self.constant + self.smooth)
 
     def closeness(self, a: Rows, b: Rows) -> Features:
         """The RBF, from 0 to 1. Single precision and one product for the whole exponent make it quick."""
@@ -55,9 +55,9 @@ class Kernel:
 
     def _lifted(self, rows: Rows, side: int) -> Features:
         width = len(self.metric)
-        lifted = np.ones((len(rows), width + 2), np.float32)
+        lifted = np.empty((len(rows), width + 2), np.float32)
         stretched = np.multiply(rows[:, :width], np.sqrt(2 * self.metric).astype(np.float32), lifted[:, 2:])
-        lifted[:, side] = np.einsum("ij,ij->i", stretched, stretched) / -2
+        lifted[:, side], lifted[:, 1 - side] = np.einsum("ij,ij->i", stretched, stretched) / -2, 1
         return lifted
 
     def state(self) -> dict[str, NDArray[Any]]:
@@ -90,8 +90,8 @@ class Posterior:
             mean += closeness @ (self.kernel.smooth * self.weights).astype(rows.dtype)
         return mean
 
-    def moments(self, rows: Floats) -> tuple[Floats, Floats]:
-        k = self.kernel(rows, self.basis)
+    def moments(self, rows: Rows) -> tuple[Floats, Floats]:
+        k = self.kernel(rows, self.basis.astype(rows.dtype, copy=False)).astype(np.float64, copy=False)
         explained = np.einsum("ij,ij->i", k @ self.shrinkage, k)
         return k @ self.weights, np.maximum(self.kernel.diagonal(rows) - explained, 0)
 

@@ -1,6 +1,7 @@
 """A fixed set of items to choose from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from halfwise.core.errors import InvalidInput
 from halfwise.core.features.scaling import Scaling
 
 FeatureKind: TypeAlias = Literal["number", "indicator", "embedding"]
+COMMON = 0.005  # of the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,13 @@ class Pool:
     @property
     def dimension(self) -> int:
         return len(self.kinds)
+
+    @cached_property
+    def common(self) -> list[int]:
+        """The items that each fill a notable share of the table's rows."""
+        if self.copies is None:
+            return []
+        return np.flatnonzero(self.copies > max(COMMON * self.copies.sum(), 1)).tolist()
 
     def sample(self, size: int) -> Indices:
         """Up to `size` items in rising order: spread at random, but the same ones every time."""

@@ -51,9 +51,12 @@ class Belief:
         on_negatives, on_positives = self.fit.flips[self.annotators.get(annotator, -1)].tolist()
         return on_negatives, on_positives
 
-    def joint(self, keys: Sequence[Key], rows: Floats) -> Joint:
+    def to_basis(self, rows: Floats) -> Floats:
+        return self.fit.kernel(rows, self.posterior.basis)
+
+    def joint(self, keys: Sequence[Key], rows: Floats, k: Floats) -> Joint:
+        """`k` is what `to_basis` gives for the rows. It is slow on a wide pool, so callers keep it."""
         kernel = self.fit.kernel
-        k = kernel(rows, self.posterior.basis)
         blur = np.full(len(rows), self.fit.softness**2)
         if self.projector is None:
             prior = kernel.among(rows)[0]
@@ -63,10 +66,10 @@ class Belief:
         prior -= k @ self.posterior.shrinkage @ k.T
         return Joint(k @ self.posterior.weights, prior, blur, *self.sites_of(keys))
 
-    def extended(self, joint: Joint, keys: Sequence[Key], rows: Floats) -> Joint:
+    def extended(self, joint: Joint, keys: Sequence[Key], rows: Floats, k: Floats) -> Joint:
         """A joint about the first of these items, which has heard votes since, with the others added."""
         kernel, size = self.fit.kernel, len(joint.mean)
-        new, k = self.joint(keys[size:], rows[size:]), kernel(rows, self.posterior.basis)
+        new = self.joint(keys[size:], rows[size:], k[size:])
         if self.projector is None:
             before = kernel(rows[size:], rows[:size]) - k[size:] @ self.posterior.shrinkage @ k[:size].T
         else:
@@ -82,7 +85,7 @@ class Belief:
 
     def marginals(self, rows: Floats) -> Floats:
         """Shape (3, rows): the mean, variance and blur that `joint` would give."""
-        k = self.fit.kernel(rows, self.posterior.basis)
+        k = self.to_basis(rows)
         whole = self.fit.kernel.diagonal(rows)
         prior = whole if self.projector is None else np.einsum("ij,ij->i", k @ self.projector, k)
         variance = np.maximum(prior - np.einsum("ij,ij->i", k @ self.posterior.shrinkage, k), 1e-14)
@@ -103,7 +106,8 @@ class Belief:
 
     def after(self, votes: Sequence[Vote], keys: Sequence[Key], rows: Floats) -> Self:
         """The belief after a few more votes on these distinct items."""
-        before = self.joint(keys, rows)
+        k = self.to_basis(rows)
+        before = self.joint(keys, rows, k)
         joint = Joint(*(part.copy() for part in before))
         self.observe(joint, {key: place for place, key in enumerate(keys)}, votes)
 
@@ -113,12 +117,11 @@ class Belief:
         pull = joint.shift - before.shift - gained * before.mean
         solved = np.linalg.solve(system, np.column_stack([pull, np.diag(gained)]))
         basis, weights, shrinkage = self.posterior.basis, self.posterior.weights, self.posterior.shrinkage
-        k = self.fit.kernel(basis, rows)
         if self.projector is None:
-            along = np.vstack([-shrinkage @ k, np.eye(len(keys))])
+            along = np.vstack([-shrinkage @ k.T, np.eye(len(keys))])
             basis = np.vstack([basis, rows])
         else:
-            along = self.projector @ k - shrinkage @ k
+            along = self.projector @ k.T - shrinkage @ k.T
         new_weights, new_shrinkage = along @ solved[:, 0], along @ solved[:, 1:] @ along.T
         new_weights[: len(weights)] += weights
         new_shrinkage[: len(weights), : len(weights)] += shrinkage

@@ -20,7 +20,6 @@ from halfwise.core.sources.stream_band import draw
 
 SCAN = 5000  # the most rows that are looked at in one go
 SCAN_CELLS = 1_500_000  # and the most numbers
-COMMON = 0.005  # of the rows
 
 
 class Items(Protocol):
@@ -72,16 +71,14 @@ class PoolItems:
                 expansion = Expansion.fit(np.asarray(pool.x[sample]), pool.kinds, linear=linear, fine=fine)
                 known[form] = expansion, expansion.apply(pool.x) if len(pool) <= 2 * self._size else None
             self.expansion, self._expanded = known[form]
-        self.prior = PoolPrior(self.expansion, linear=linear, numbers=pool.kinds.count("number"))
-        self._copies = pool.copies
-        self._many = np.inf if pool.copies is None else max(COMMON * pool.copies.sum(), 1)
-        self.common = [] if pool.copies is None else np.flatnonzero(pool.copies > self._many).tolist()
+        self.prior = PoolPrior(self.expansion, pool.kinds, linear=linear)
+        self._copies, self.common = pool.copies, pool.common
 
     def weights(self, keys: Sequence[int]) -> Floats:
         if self._copies is None:
             return np.ones(len(keys))
         copies, scanned = self._copies[self.as_array(keys)], min(self._size / len(self._x), 1.0)
-        return np.asarray(np.where(copies > self._many, scanned * copies, copies))
+        return np.asarray(np.where(np.isin(keys, self.common), scanned * copies, copies))
 
     def key(self, query: Query) -> int:
         if query.item is None or not 0 <= query.item < len(self._x):

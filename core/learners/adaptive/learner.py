@@ -25,7 +25,7 @@ from halfwise.core.models.gaussian_process import GaussianProcess
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream import Stream
 
-VERSION = "adaptive 5"
+VERSION = "adaptive 6"
 MOST_VOTES = 5  # on one item, after which no further opinion is sought
 PER_WORKING_SET = 50  # a larger batch draws several
 SLOW_DRAW, USUAL_WIDTH = 100_000, 250  # votes × features from which a draw is worth doing aside

@@ -3,6 +3,7 @@
 The shape is the *emphasis*: logs of multipliers of the prior's variances, which are zero before any label.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -10,14 +11,15 @@ import numpy as np
 from halfwise.core.arrays import Features, Floats
 from halfwise.core.features.expansion import COLUMN, Expansion
 from halfwise.core.models.gaussian_process import Kernel, Posterior
+from halfwise.core.sources.pool import FeatureKind
 
-BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.4, 1.0)  # the expansion's blocks, then the RBF
+BLOCK_VARIANCES = (0.4, 0.25, 0.25, 0.55, 1.0)  # the expansion's blocks, then the RBF
 BLOCKS = len(BLOCK_VARIANCES)
 CONSTANT = 0.2
 SHARPNESS = 1.15
 BLOCK_SPREAD, COLUMN_SPREAD, FEATURE_SPREAD, SHARPNESS_SPREAD = 1.3, 2.1, 1.0, 0.7  # of the emphasis
 WIDE_UNTIL, NARROWING, NARROWEST = 100, 0.4, 0.5  # how the features' spreads shrink with the chosen votes
-MANY_NUMBERS = 64  # To pick a few out of more such columns takes the whole spread, so it never shrinks.
+TAIL = 3.0  # the degrees of freedom, as of a t distribution, that let a telling number keep its spread
 STEP = 0.9
 
 
@@ -61,10 +63,11 @@ class PoolPrior:
 
     softness = (0.55, 0.45)
 
-    def __init__(self, expansion: Expansion, *, linear: bool, numbers: int) -> None:
-        self._narrowest = NARROWEST if numbers <= MANY_NUMBERS else 1.0
+    def __init__(self, expansion: Expansion, kinds: Sequence[FeatureKind], *, linear: bool) -> None:
         self._blocks = expansion.blocks
         self._columns = slice(int(np.sum(self._blocks == COLUMN)))
+        indicators = np.flatnonzero([kind == "indicator" for kind in kinds if kind != "embedding"])
+        self._numbers = BLOCKS + np.delete(np.arange(self._columns.stop), indicators)
         self._variances = np.array(BLOCK_VARIANCES)
         self._variances[-1] *= not linear
         of_features = np.where(self._blocks == COLUMN, COLUMN_SPREAD, FEATURE_SPREAD)
@@ -97,12 +100,23 @@ class PoolPrior:
             gain -= kernel.metric / kernel.metric.sum() * gain.sum()  # a column gains at the others' cost
             of_features[:, self._columns] += [gain + size, size]
         used, expected = np.hstack([of_blocks, of_features, of_sharpness])
-        # Votes near the boundary are mostly noise, and many features together could learn it by heart.
-        spreads = self._spreads.copy()
-        spreads[BLOCKS:-1] *= max((WIDE_UNTIL / max(chosen, WIDE_UNTIL)) ** NARROWING, self._narrowest)
+        spreads = self._spreads_after(chosen, emphasis)
         gradient = (used - expected) / 2 - emphasis / spreads**2
         curvature = np.maximum(expected, 0) / 2 + 1 / spreads**2
         return np.asarray(emphasis + np.clip(STEP * gradient / curvature, -1, 1))
+
+    def _spreads_after(self, chosen: int, emphasis: Floats) -> Floats:
+        """Votes near the boundary are mostly noise, and many features together could learn it by heart.
+
+        So the spreads shrink. A column of numbers cannot single out a few votes, as a rare level can, and
+        keeps its spread once it stands out.
+        """
+        spreads: Floats = self._spreads.copy()
+        numbers = self._numbers
+        spreads[BLOCKS:-1] *= max((WIDE_UNTIL / max(chosen, WIDE_UNTIL)) ** NARROWING, NARROWEST)
+        widened = np.sqrt(spreads[numbers] ** 2 + np.maximum(emphasis[numbers], 0) ** 2 / TAIL)
+        spreads[numbers] = np.minimum(widened, COLUMN_SPREAD)
+        return spreads
 
 
 def _along_metric(kernel: Kernel, columns: Floats, pairs: Floats) -> Floats:

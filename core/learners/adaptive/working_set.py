@@ -48,18 +48,21 @@ class WorkingSet:
         self._places = {key: place for place, key in enumerate(self.candidates)}
         self._rows = rows[kept].astype(np.float64)
         self._nears: dict[int, NDArray[np.bool_]] = {}  # An open query is looked up at every call.
-        self._joint = belief.joint(self.candidates, self._rows)
+        self._to_basis = belief.to_basis(self._rows)
+        self._joint = belief.joint(self.candidates, self._rows, self._to_basis)
         self._heard = 0  # how many of the votes since the belief are in the joint
 
     def _thin(self, rows: np.ndarray, weights: Floats, rng: np.random.Generator) -> tuple[Indices, Floats]:
         """Draw rows by how much they matter: first by their means, which is cheap, then by variances too."""
         posterior, blur = self.belief.posterior, self.belief.fit.softness**2
         mean = posterior.mean(rows).astype(np.float64)
+        # A sharp halfspace has variances that single precision would lose.
+        rows = rows if posterior.kernel.smooth else rows.astype(np.float64)
         nearest = np.argpartition(np.abs(mean), min(PROBES, len(mean) - 1))[:PROBES]
-        spread = posterior.moments(rows[nearest].astype(np.float64))[1].mean() + blur
+        spread = posterior.moments(rows[nearest])[1].mean() + blur
         short, stands_for = _priority_sample(weights * _importance(mean, 2 * spread), SHORTLIST, rng)
         stands_for *= weights[short]
-        variance = posterior.moments(rows[short].astype(np.float64))[1]
+        variance = posterior.moments(rows[short])[1]
         importance = _importance(mean[short], variance + blur) * variance / (variance + blur)
         kept, again = _priority_sample(stands_for * importance, SIZE, rng)
         return short[kept], stands_for[kept] * again
@@ -98,8 +101,10 @@ class WorkingSet:
         missing = [key for key in dict.fromkeys(keys) if key not in self._places]
         if missing:
             self._places |= {key: place for place, key in enumerate(missing, len(self._places))}
-            self._rows = np.vstack([self._rows, self._items.rows(missing)])
-            self._joint = self.belief.extended(self._joint, list(self._places), self._rows)
+            rows = self._items.rows(missing)
+            self._rows = np.vstack([self._rows, rows])
+            self._to_basis = np.vstack([self._to_basis, self.belief.to_basis(rows)])
+            self._joint = self.belief.extended(self._joint, list(self._places), self._rows, self._to_basis)
         self.belief.observe(self._joint, self._places, votes[self._heard :])
         self._heard = len(votes)
         return self._joint

@@ -60,10 +60,11 @@ def test_items_that_join_a_joint_late_are_as_if_they_had_always_been_in_it(world
     learner.tell(*(world.answer(item, 0.2, purpose="imported") for item in range(100)))
     belief, keys = learner._history.current(), [*range(90, 130), 5]
     rows, votes = learner._items.rows(keys), [Vote(key, "", key % 3 > 0, False, False) for key in keys[:20]]
-    whole, part = belief.joint(keys, rows), belief.joint(keys[:30], rows[:30])
+    k = belief.to_basis(rows)
+    whole, part = belief.joint(keys, rows, k), belief.joint(keys[:30], rows[:30], k[:30])
     for joint in (whole, part):
         belief.observe(joint, {key: place for place, key in enumerate(keys)}, votes)
-    for found, expected in zip(belief.extended(part, keys, rows), whole, strict=True):
+    for found, expected in zip(belief.extended(part, keys, rows, k), whole, strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

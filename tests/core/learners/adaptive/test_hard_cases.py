@@ -27,6 +27,20 @@ def test_it_learns_at_any_flip_rate_without_being_told(worlds, flips, most):
     assert world.error(learner) < most
 
 
+def test_a_rule_on_three_of_forty_columns_is_learned_to_the_last_point():
+    errors = []
+    for seed in range(4):
+        x = gaussian(seed, 5000, 40).astype(np.float32)
+        truth = np.where(x[:, :3].sum(axis=1) > 0, 1, -1)
+        said = np.where(np.random.default_rng(seed).random(len(x)) < 0.2, -truth, truth)
+        learner = Adaptive(Pool(x, ("number",) * 40), seed=seed)
+        for _ in range(400):
+            (query,) = learner.ask()
+            learner.tell(Answer(query, int(said[query.item])))
+        errors.append(saving.error(learner.model().scores(x), truth))
+    assert np.mean(errors) < 1.2
+
+
 def test_a_stream_is_learned_near_the_information_limit():
     stream, errors = Stream(dimension=20), []
     for seed in range(5):
@@ -38,7 +52,7 @@ def test_a_stream_is_learned_near_the_information_limit():
 @pytest.mark.parametrize(("share", "flips", "least"), [(0.02, 0.1, 0.8), (0.01, 0, 0.9), (0.005, 0.2, 0.2)])
 def test_a_rare_class_is_found(worlds, share, flips, least):
     recalls = []
-    for seed in range(3):
+    for seed in range(8):
         world = worlds.halfspace(seed, rows=4000, share=share)
         world.label(learner := world.learner(), 300, flips)
         recalls.append(world.recall(learner))
