@@ -15,14 +15,14 @@ from halfwise.app.services.workspace import Workspace
 from halfwise.core.errors import HalfwiseError
 
 
-class Answer(NamedTuple):
+class Submission(NamedTuple):
     given: NewLabel
     only_as: str | None  # the annotator whom a link ties the caller to
     wants_next: bool
 
 
 def take_answers(
-    here: Workspace, session_id: str, answers: Sequence[Answer]
+    here: Workspace, session_id: str, answers: Sequence[Submission]
 ) -> list[Receipt | HalfwiseError]:
     """For each answer its receipt, or why it was refused. That spares the others."""
     drafts: dict[int, Entry] = {}

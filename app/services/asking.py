@@ -91,6 +91,14 @@ def may_ask(live: LiveSession, subject: Entry) -> bool:
     return budget_room(live, live.ledger.leases(time.time())) > 0
 
 
+def is_wanted(live: LiveSession, query: Entry) -> bool:
+    """Whether there is room for this query: in the budget, or among the answers that its audit lacks."""
+    if query.purpose != "audit":
+        return may_ask(live, query)
+    owed = owed_to_audits(live, query.annotator, live.ledger.leases(time.time()))
+    return any(draw.id == query.about for draw in owed)
+
+
 def _top_up(live: LiveSession, annotators: Sequence[str], count: int) -> dict[str, list[Entry]]:
     """The open queries of each, after one transaction has leased what they lack."""
     # The learner chooses without the database's lock, since a refit would hold up every other session.
@@ -98,7 +106,7 @@ def _top_up(live: LiveSession, annotators: Sequence[str], count: int) -> dict[st
     while True:
         leases, seen = live.ledger.leases(time.time()), live.ledger.head
         drafts: list[Entry] = []
-        held = {name: [query for query in leases if query.annotator == name] for name in annotators}
+        held = {name: held_by(live, name) for name in annotators}
         for name in annotators:
             if (lacking := count - len(held[name])) > 0:
                 subjects = choose(live, name, lacking, [*leases, *drafts])
@@ -115,13 +123,11 @@ def _top_up(live: LiveSession, annotators: Sequence[str], count: int) -> dict[st
 
 
 def _is_still_free(live: LiveSession, draft: Entry, count: int, seq: int) -> bool:
-    leases = live.ledger.leases(time.time())
-    if sum(query.annotator == draft.annotator for query in leases) >= count:
+    if len(held_by(live, draft.annotator)) >= count or not is_wanted(live, draft):
         return False
     if draft.purpose == "audit":
-        return any(draw.id == draft.about for draw in owed_to_audits(live, draft.annotator, leases))
-    if budget_room(live, leases) <= 0:
-        return False
+        return True
+    leases = live.ledger.leases(time.time())
     if draft.row is None:
         return all(query.vector != draft.vector for query in leases)
     related = [*leases, *live.ledger.votes.on_row.get(draft.row, ())]

@@ -22,7 +22,6 @@ from halfwise.app.services.relay import Relay
 from halfwise.app.services.trainer import Trainer
 from halfwise.app.storage import sessions
 from halfwise.app.storage.database import Database
-from halfwise.core.learners.adaptive.learner import Adaptive
 from halfwise.core.learners.adaptive.readouts import Hindsight
 from halfwise.core.learners.protocol import Learner
 
@@ -68,8 +67,7 @@ class LiveSession:
 
     def hindsight(self) -> Hindsight | None:
         """None for `ogd`, and with no label. It is slow to read, so do that without the lock."""
-        learner = self.learner() if self.ledger.votes.labels else None
-        return learner.hindsight() if isinstance(learner, Adaptive) else None
+        return self._from_relay(Relay.hindsight) if self.ledger.votes.labels else None
 
     def rebuilt_share(self) -> float | None:
         return self._relay.rebuilt_share() if self._relay else None

@@ -12,6 +12,7 @@ from halfwise.app.log.entries import Entry
 from halfwise.app.services.learners import BACKGROUND
 from halfwise.app.services.trainer import Trainer
 from halfwise.core.learners.adaptive.learner import Adaptive
+from halfwise.core.learners.adaptive.readouts import Hindsight
 from halfwise.core.learners.protocol import Learner
 
 _QUICK_LABELS = 100  # So few are heard again before a labeller notices.
@@ -28,6 +29,10 @@ class Relay:
     def exact(self, labels: Sequence[Entry]) -> Learner:
         self._hand_over()
         return self._trainer.taught(labels)
+
+    def hindsight(self, labels: Sequence[Entry]) -> Hindsight | None:
+        learner = self.exact(labels)
+        return learner.hindsight() if isinstance(learner, Adaptive) else None
 
     def at_once(self, labels: Sequence[Entry]) -> Learner:
         if self._rebuilding and self._rebuilding.work.done():
@@ -56,10 +61,17 @@ class Relay:
             self._trainer, self._rebuilding = self._rebuilding.new, None
 
 
+def _get_ready(trainer: Trainer, labels: Sequence[Entry]) -> None:
+    """Do the refits and draw the candidates, which the first query would otherwise wait for."""
+    learner = trainer.taught(labels)
+    learner.model()
+    learner.ask(annotator=labels[-1].annotator)
+
+
 class _Rebuild:
     def __init__(self, old: Trainer, new: Trainer, labels: Sequence[Entry]) -> None:
         self._old, self.new = old, new
-        self.work = BACKGROUND.refits.submit(lambda labels: new.taught(labels).model(), list(labels))
+        self.work = BACKGROUND.refits.submit(_get_ready, new, list(labels))
         self._heard = {label.id for label in old.heard()}
         self._labels: Sequence[Entry] = ()
         self._seen = 0

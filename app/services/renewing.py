@@ -4,8 +4,7 @@ import time
 from collections.abc import Sequence
 
 from halfwise.app.log.entries import Entry
-from halfwise.app.services.asking import lease_of, may_ask
-from halfwise.app.services.choosing import owed_to_audits
+from halfwise.app.services.asking import is_wanted, lease_of
 from halfwise.app.services.labelling import own
 from halfwise.app.services.live import LiveSession
 
@@ -24,9 +23,7 @@ def _is_free(live: LiveSession, query: Entry) -> bool:
     ledger, name, topic = live.ledger, query.annotator, live.ledger.topic(query)
     if ledger.answer_to(query) or ledger.label_by(name, topic) or ledger.was_skipped(query):
         return False
-    if name in ledger.excluded or not may_ask(live, query):
+    if name in ledger.excluded or not is_wanted(live, query):
         return False
     leases = ledger.leases(time.time())
-    if query.purpose == "audit":
-        return any(draw.id == topic for draw in owed_to_audits(live, name, leases))
-    return all(held.item_id != query.item_id for held in leases)
+    return query.purpose == "audit" or all(held.item_id != query.item_id for held in leases)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from halfwise.app.pools.cards import shown_columns
 from halfwise.app.pools.classes import class_key
 from halfwise.app.pools.options import Column, PoolSummary
 from halfwise.app.schemas.access import ShownColumn, Task
@@ -13,13 +14,13 @@ def task_of(live: LiveSession, annotator: str) -> Task:
     columns = []
     if live.record.pool_id:  # from the database, since the pool may still be preparing
         with live.database.reading() as db:
-            columns = PoolSummary.model_validate(pools.get(db, live.record.pool_id).summary).columns
+            columns = shown_columns(PoolSummary.model_validate(pools.get(db, live.record.pool_id).summary))
     return Task(
         name=live.record.name,
         classes=live.classes,
         annotator=annotator,
         labels=live.ledger.labels_by_annotator[annotator],
-        columns=[_shown(column, live.classes) for column in columns if column.kind != "label"],
+        columns=[_shown(column, live.classes) for column in columns],
     )
 
 

@@ -21,7 +21,7 @@ from halfwise.app.schemas.labels import (
     Renewal,
 )
 from halfwise.app.services import asking, labelling, renewing
-from halfwise.app.services.answering import Answer
+from halfwise.app.services.answering import Submission
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.task import task_of
 
@@ -35,8 +35,8 @@ async def give_label(
     only_as: OnlyAs, request: Request, session_id: str, body: NewLabel, want_next: WantNext = True
 ) -> Receipt:
     """Store a label durably, and get the next query. The same answer sent twice counts once."""
-    turns: Turns[Answer, Receipt] = request.state.turns
-    return await turns.take(session_id, Answer(body, only_as, want_next))
+    turns: Turns[Submission, Receipt] = request.state.turns
+    return await turns.take(session_id, Submission(body, only_as, want_next))
 
 
 @router.get("/sessions/{session_id}/query")

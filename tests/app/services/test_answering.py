@@ -5,7 +5,7 @@ from sqlalchemy import event
 from halfwise.app.schemas.labels import NewLabel
 from halfwise.app.schemas.sessions import NewSession
 from halfwise.app.services import asking, sessions
-from halfwise.app.services.answering import Answer, take_answers
+from halfwise.app.services.answering import Submission, take_answers
 from halfwise.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 
 
@@ -16,7 +16,7 @@ def start(here, names, **options):
 
 
 def answer(query_id, label=1, *, only_as=None, wants_next=True):
-    return Answer(NewLabel(query_id=query_id, label=label), only_as, wants_next)
+    return Submission(NewLabel(query_id=query_id, label=label), only_as, wants_next)
 
 
 def test_a_refusal_spares_the_others_and_a_repeat_counts_once(here):
