@@ -20,6 +20,7 @@ from halfwise.core.sources.stream_band import draw
 
 SCAN = 5000  # the most rows that are looked at in one go
 SCAN_CELLS = 1_500_000  # and the most numbers
+FIRST_SCAN, PER_LABEL = 1500, 8  # Early on the band is crowded, and draws are frequent: fewer rows will do.
 
 
 class Items(Protocol):
@@ -77,7 +78,7 @@ class PoolItems:
     def weights(self, keys: Sequence[int]) -> Floats:
         if self._copies is None:
             return np.ones(len(keys))
-        copies, scanned = self._copies[self.as_array(keys)], min(self._size / len(self._x), 1.0)
+        copies, scanned = self._copies[self.as_array(keys)], len(keys) / len(self._x)
         return np.asarray(np.where(np.isin(keys, self.common), scanned * copies, copies))
 
     def key(self, query: Query) -> int:
@@ -100,8 +101,11 @@ class PoolItems:
     def scan(
         self, posterior: Posterior, barred: Collection[int], rng: np.random.Generator
     ) -> tuple[list[int], Features]:
-        drawn = rng.choice(len(self._x), min(len(self._x), self._size + len(barred)), replace=False)
-        items = np.sort(drawn[~np.isin(drawn, np.fromiter(barred, np.int64))][: self._size])
+        size = self._size
+        if self._expanded is None:
+            size = min(size, max(FIRST_SCAN, PER_LABEL * len(barred)))
+        drawn = rng.choice(len(self._x), min(len(self._x), size + len(barred)), replace=False)
+        items = np.sort(drawn[~np.isin(drawn, np.fromiter(barred, np.int64))][:size])
         return items.tolist(), self._rows(items)
 
 
