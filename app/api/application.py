@@ -105,3 +105,6 @@ def _tune_process() -> None:
     sys.setswitchinterval(0.002)  # A request waits this long for the GIL at each step while a job computes.
     to_thread.current_default_thread_limiter().total_tokens = 200  # Many may be waiting for one session.
     gc.freeze()  # Spare each full collection the walk through every imported module.
+    # By default the requests in flight set off a full collection every few seconds. It walks every log in
+    # memory, and all labellers wait.
+    gc.set_threshold(25_000)

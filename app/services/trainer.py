@@ -64,7 +64,7 @@ class Trainer:
         self._labels = labels
         if new := labels[self._heard :]:
             # Save before the news, when the learner has done its refits: a restore need not repeat them.
-            if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 20):
+            if self._heard - self._saved >= max(_LABELS_BETWEEN_SNAPSHOTS, self._heard // 10):
                 with suppress(Unavailable):
                     self._save(self.heard())
             self.tell(new)
