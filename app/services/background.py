@@ -9,6 +9,7 @@ from halfwise.app.services.workspace import Workspace
 from halfwise.app.storage import pools as stored_pools
 
 _TIDY_SECONDS = 10
+_IDLE_SECONDS = 120
 _ABANDONED_SECONDS = 300
 
 
@@ -25,5 +26,6 @@ def _tidy(here: Workspace) -> None:
     for pool_id in abandoned:
         stored_pools.purge(here.database, pool_id)
     here.forget_deleted_sessions()
+    here.forget_idle_sessions(_IDLE_SECONDS)
     here.pools.sweep()
     sweep_scratch(here.settings)

@@ -40,6 +40,7 @@ class LiveSession:
         self.database = database
         self.ledger = Ledger(self.setup.overlap)
         self.lock = threading.Lock()
+        self.used_at = time.monotonic()
         self._pools = pools
         self._relay: Relay | None = None
 

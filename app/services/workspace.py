@@ -1,11 +1,10 @@
 """What one server process holds: the database, the open pools, the hot sessions and the job runner."""
 
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
-
-from cachetools import LRUCache
 
 from halfwise.app.services.live import LiveSession
 from halfwise.app.services.pool_cache import PoolCache
@@ -17,6 +16,7 @@ from halfwise.app.storage.migrate import migrate
 from halfwise.core.errors import HalfwiseError
 
 _HOT_SESSIONS = 64
+_HOT_ENTRIES = 400_000  # of their logs, or about 300 MB
 _REFITS_TO_WAIT_FOR = 3  # After that a reader holds the lock, or a busy team could put it off for ever.
 
 
@@ -28,7 +28,7 @@ class Workspace:
         migrate(self.database)
         self.pools = PoolCache(self.database, settings)
         self.runner = Runner(self.database)
-        self._hot: LRUCache[str, LiveSession] = LRUCache(_HOT_SESSIONS)
+        self._hot: dict[str, LiveSession] = {}
         self._hot_lock = threading.Lock()
 
     @contextmanager
@@ -40,6 +40,9 @@ class Workspace:
             live = LiveSession(self.database, self.pools, session_id)
             with self._hot_lock:
                 live = self._hot.setdefault(session_id, live)
+                for oldest in self._latest_first()[_HOT_SESSIONS:]:
+                    del self._hot[oldest.id]
+        live.used_at = time.monotonic()
         with live.lock:
             live.catch_up()
             # Whatever needs the learner meets the same error again; the rest can go on without it.
@@ -73,6 +76,18 @@ class Workspace:
         with self._hot_lock:
             for session_id in deleted:
                 self._hot.pop(session_id, None)
+
+    def forget_idle_sessions(self, idle_seconds: float, room: int = _HOT_ENTRIES) -> None:
+        """Keep the latest whose logs fit in the room together, and any that is in use."""
+        with self._hot_lock:
+            for live in self._latest_first():
+                if live.ledger.head > room and time.monotonic() - live.used_at >= idle_seconds:
+                    del self._hot[live.id]
+                else:
+                    room -= live.ledger.head
+
+    def _latest_first(self) -> list[LiveSession]:
+        return sorted(self._hot.values(), key=lambda live: -live.used_at)
 
     def close(self) -> None:
         self.runner.stop()
