@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Condition
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import cached
@@ -39,6 +40,29 @@ class Opinions:
     wrong: Floats  # for each answer in the order told, the chance that it is wrong
 
 
+class _Judgement(NamedTuple):
+    tally: Tally
+    log_odds: Floats  # of each item, without its own votes
+    positive: Floats
+    flips: Floats  # the pairs of rates that are considered
+    rates: Floats  # each annotator's chance of each pair
+
+
+def _judge(belief: Belief, votes: Sequence[Vote], items: Items) -> _Judgement:
+    tally = Tally.of(votes)
+    chunks = (tally.keys[at : at + CHUNK] for at in range(0, len(tally.keys), CHUNK))
+    mean, variance, blur = np.hstack([belief.marginals(items.rows(keys)) for keys in chunks])
+    precision, shift, _ = belief.sites_of(tally.keys)
+    rest = np.maximum(1 - precision * variance, 1e-9)
+    log_odds = noise.leave_one_out((mean - shift * variance) / rest, variance / rest + blur)
+    grid = noise.rate_grid(RATES, team=len(tally.names) > 1)
+    flips = np.array([belief.flips_of(name) for name in tally.names])
+    for _ in range(ROUNDS):
+        rates = noise.rate_beliefs(tally, log_odds, flips, grid)
+        flips = rates @ grid.flips
+    return _Judgement(tally, log_odds, expit(log_odds + tally.weigh(flips)[1]), grid.flips, rates)
+
+
 class Hindsight:
     """Every vote, judged against the other votes and a model that leaves its item out.
 
@@ -46,53 +70,25 @@ class Hindsight:
     """
 
     def __init__(self, belief: Belief, votes: Sequence[Vote], items: Items) -> None:
-        self._judge = cached({}, condition=Condition())(partial(_Judgement, belief, list(votes), items))
+        self._judged = cached({}, condition=Condition())(partial(_judge, belief, list(votes), items))
 
     def opinions(self) -> Opinions:
-        return self._judge().opinions()
-
-    def annotators(self) -> list[Annotator]:
-        return self._judge().annotators()
-
-
-class _Judgement:
-    def __init__(self, belief: Belief, votes: Sequence[Vote], items: Items) -> None:
-        tally = self._tally = Tally.of(votes)
-        mean, variance, blur = np.hstack(
-            [
-                belief.marginals(items.rows(tally.keys[at : at + CHUNK]))
-                for at in range(0, len(tally.keys), CHUNK)
-            ]
-        )
-        precision, shift, _ = belief.sites_of(tally.keys)
-        rest = np.maximum(1 - precision * variance, 1e-9)
-        self._log_odds = noise.leave_one_out((mean - shift * variance) / rest, variance / rest + blur)
-        self._grid = noise.rate_grid(RATES, team=len(tally.names) > 1)
-        flips = np.array([belief.flips_of(name) for name in tally.names])
-        for _ in range(ROUNDS):
-            self._rates = noise.rate_beliefs(tally, self._log_odds, flips, self._grid)
-            flips = self._rates @ self._grid.flips
-        self._positive: Floats = expit(self._log_odds + tally.weigh(flips)[1])
-
-    def opinions(self) -> Opinions:
-        tally = self._tally
+        tally, log_odds, positive, _, _ = self._judged()
         wrong = np.empty(len(tally.item))
-        wrong[tally.place] = np.abs(tally.yes - self._positive[tally.item])
+        wrong[tally.place] = np.abs(tally.yes - positive[tally.item])
         first_answers = tally.place[np.unique(tally.item, return_index=True)[1]]
         items = first_answers if isinstance(tally.keys[0], bytes) else np.array(tally.keys)
-        return Opinions(items, self._positive, expit(self._log_odds), wrong)
+        return Opinions(items, positive, expit(log_odds), wrong)
 
     def annotators(self) -> list[Annotator]:
-        tally, flips = self._tally, self._grid.flips
+        tally, _, positive, flips, chances = self._judged()
         labels = np.bincount(tally.annotator)
-        shares = np.bincount(tally.annotator, self._positive[tally.item]) / labels
+        shares = np.bincount(tally.annotator, positive[tally.item]) / labels
         only_trusted = np.bincount(tally.annotator, tally.trusted) == labels
         found = []
         for number, name in enumerate(tally.names):
             rates = [
-                Estimate(0.0, 0.0, 0.0)
-                if only_trusted[number]
-                else _estimate(flips @ mix, self._rates[number])
+                Estimate(0.0, 0.0, 0.0) if only_trusted[number] else _estimate(flips @ mix, chances[number])
                 for mix in ((1, 0), (0, 1), (1 - shares[number], shares[number]))
             ]
             found.append(Annotator(name, int(labels[number]), *rates))
