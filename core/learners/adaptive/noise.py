@@ -18,7 +18,7 @@ EQUAL_RATES = 0.82  # the prior chance that someone errs equally on both classes
 RATE_RATIO = 1.6  # else the spread of the log of their ratio
 HIGHEST_RATE = (0.47, 0.03)  # of a lone annotator: where the prior fades out, and how quickly
 INVERTERS = 0.03  # the prior share of a team that is wrong more often than right
-STRANGERS = 3.0  # the fixed prior counts as this many teammates
+ALIKE = 0.7  # the prior chance that someone has the usual rates of the team, and none of their own
 RATE_SHAPE = (1.0, 4.0)  # the prior on a mean rate r is r^1·(1 − r)^4·(1 − 2r)^1.5
 ASSUMED_NOISE, CAUTION = 0.26, 2.5  # see `slack_for`
 HEAVY_NOISE = {0.15: 0.17, 0.26: 0.42}  # by the lower rate, the least for both, with a line between
@@ -101,12 +101,15 @@ def rate_beliefs(
     highest = log_likelihood.max(axis=2)
     by_model = np.exp(log_likelihood - highest[..., None])
     marginal = by_model @ grid.prior
-    models = softmax(log_prior + (np.log(marginal) + highest).sum(axis=1))
-    likelihood = np.einsum("ma,map->ap", models[:, None] / marginal, by_model)
-    alone = _shares(likelihood * grid.prior)
-    alone[-1] = 0
-    teammates = np.maximum(alone.sum(axis=0) - alone, 0)
-    return _shares(likelihood * (STRANGERS * grid.prior + teammates))
+    relative = by_model / marginal[..., None]  # (models, annotators, pairs)
+
+    # One person's few votes cannot show that a class is often missed, but the whole team's can.
+    either = ALIKE * relative + (1 - ALIKE)
+    of_models = log_prior + (np.log(marginal) + highest).sum(axis=1)
+    usual = softmax(of_models[:, None] + np.log(grid.prior) + np.log(either).sum(axis=1))
+    own = (1 - ALIKE) * np.einsum("mp,map->ma", usual, 1 / either)
+    as_usual = ALIKE * np.einsum("mp,map->ap", usual, relative / either)
+    return np.asarray(as_usual + np.einsum("ma,map->ap", own, relative) * grid.prior)
 
 
 def upside_down(tally: Tally, flips: Floats) -> bool:

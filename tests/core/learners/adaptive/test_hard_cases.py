@@ -41,6 +41,15 @@ def test_a_rule_on_three_of_forty_columns_is_learned_to_the_last_point():
     assert np.mean(errors) < 1.2
 
 
+def test_a_crowd_that_misses_positives_is_seen_through_though_each_gives_two_labels(worlds):
+    missed = []
+    for seed in range(4):
+        world = worlds.halfspace(seed)
+        world.label(learner := world.learner(), 2, team={str(name): (0.05, 0.35) for name in range(150)})
+        missed += [each.on_positives.value - each.on_negatives.value for each in learner.annotators()]
+    assert np.mean(missed) > 0.1
+
+
 def test_a_stream_is_learned_near_the_information_limit():
     stream, errors = Stream(dimension=20), []
     for seed in range(5):

@@ -66,11 +66,14 @@ def test_an_inverter_is_recognised_among_an_honest_majority(worlds, seed):
 
 
 def test_an_inverter_who_came_first_is_outvoted(worlds):
-    world = worlds.halfspace()
-    world.label(learner := world.learner(), 60, team={"inverter": 1.0})
-    world.label(learner, 60, team={"ann": 0.05, "bob": 0.1})
-    assert rates(learner)["inverter"].low > 0.5
-    assert world.error(learner) < 0.03
+    errors = []
+    for seed in range(4):
+        world = worlds.halfspace(seed)
+        world.label(learner := world.learner(), 60, team={"inverter": 1.0})
+        world.label(learner, 60, team={"ann": 0.05, "bob": 0.1})
+        assert rates(learner)["inverter"].low > 0.5
+        errors.append(world.error(learner))
+    assert np.mean(errors) < 0.03
 
 
 def test_each_class_has_its_own_flip_rate(worlds):
