@@ -53,7 +53,10 @@ def simulate(
     cluster: Annotated[str | None, typer.Option(help="Spread the runs over this Dask scheduler.")] = None,
     plot: Annotated[Path, typer.Option(help="A .png, .svg or .pdf file.")] = Path("halfwise-simulation.png"),
 ) -> None:
-    """Measure error against labels with a simulated oracle, on a stream or on your own labelled file."""
+    """Measure error against labels with a simulated oracle.
+
+    It runs on your own labelled file, or else on a synthetic stream.
+    """
     if not 0 < epsilon < 0.5:
         raise InvalidInput(f"--epsilon is a share between 0 and 0.5, such as 0.01, not {epsilon:g}.")
     if file is None and (label_column or text_column or ignore_column):

@@ -83,7 +83,7 @@ class Connection:
             )
             raise Unavailable(
                 f"No answer from {self.http.base_url} ({error}). Is `halfwise serve` running there?"
-            ) from error
+            ) from None
         return response
 
 
