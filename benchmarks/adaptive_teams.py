@@ -10,7 +10,7 @@ from halfwise.core.learners.protocol import Answer
 from halfwise.core.simulation import saving
 from halfwise.core.simulation.saving import CHECKPOINTS
 
-SEEDS = range(4)
+SEEDS = range(8)
 TEAM = {"careful": 0.05, "fair": 0.1, "careless": 0.4}
 
 

@@ -18,7 +18,7 @@ from halfwise.core.arrays import Floats, Indices
 CERTAIN = 1e6  # the evidence of a trusted answer
 LEAST_SLACK = 1e-3  # even a true label can lie where no smooth boundary can follow it
 LEAST_PRECISION = 1e-4
-FOCUS, BONUS = 2.8, 0.25  # see `worth`
+BONUS = 0.25  # see `worth`
 
 Pair = tuple[float, float]  # chances of a flip: on negatives, and on positives
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -150,17 +150,19 @@ def expect(joint: Joint, members: Indices, flips: Pair, slack: Pair) -> None:
 
 
 @compiled
-def worth(joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: Pair, slack: Pair) -> Floats:
+def worth(
+    joint: Joint, stands_for: Floats, wanted: NDArray[np.bool_], flips: Pair, slack: Pair, focus: float
+) -> Floats:
     """For each wanted item, by how much a vote on it is expected to lower the variance near the boundary.
 
-    Item i stands for `stands_for[i]` items of the pool. A `FOCUS` of 1 would follow the Brier score, and
+    Item i stands for `stands_for[i]` items of the pool. A `focus` of 1 would follow the Brier score, and
     more suits the error rate. Doubtful items get a `BONUS`, since they also teach the prior and the rates.
     """
     size = len(stands_for)
     total, spreads = np.zeros(size), np.empty(size)
     for i in range(size):
         spread = spreads[i] = max(joint.covariance[i, i], 0.0) + joint.blur[i]
-        weight = stands_for[i] * math.exp(-FOCUS * joint.mean[i] ** 2 / spread) / spread
+        weight = stands_for[i] * math.exp(-focus * joint.mean[i] ** 2 / spread) / spread
         row = joint.covariance[i]
         for j in range(size):
             total[j] += weight * row[j] * row[j]

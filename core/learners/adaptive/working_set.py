@@ -1,6 +1,7 @@
 """Which items to ask about. A few hundred near the boundary stand for the pool, so the cost is bounded."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,16 @@ MOST_PENDING = 256
 NEAR_COPY = 0.02  # of the squared distance between two items drawn at random
 
 
+class Attention(NamedTuple):
+    focus: float  # on the boundary, as in `kernels.worth`
+    elsewhere: float  # the least importance of an item, beside that of one on the boundary
+
+
+# In a few dimensions a simple boundary can fit all the labels near it, and be wrong about whole regions that
+# it never asks about. There a few labels cover the pool. In more dimensions they would be wasted.
+NARROW, WIDE, FEW_COLUMNS = Attention(2.8, 1e-3), Attention(1.0, 0.03), 5
+
+
 class WorkingSet:
     """Candidates drawn under one belief, with the joint belief about their scores."""
 
@@ -37,6 +48,8 @@ class WorkingSet:
         One wrong answer on a common item would spoil many rows, so the doubt about it draws queries near it.
         """
         self.belief, self._items = belief, items
+        kernel = belief.fit.kernel
+        self._attention = WIDE if kernel.smooth and len(kernel.metric) <= FEW_COLUMNS else NARROW
         keys, rows = items.scan(belief.posterior, barred, rng)
         again = [labelled[at] for at in rng.permutation(len(labelled))[:REVISITED]]
         if more := sorted({*again, *items.common}.difference(keys)):
@@ -60,12 +73,17 @@ class WorkingSet:
         rows = rows if posterior.kernel.smooth else rows.astype(np.float64)
         nearest = np.argpartition(np.abs(mean), min(PROBES, len(mean) - 1))[:PROBES]
         spread = posterior.moments(rows[nearest])[1].mean() + blur
-        short, stands_for = _priority_sample(weights * _importance(mean, 2 * spread), SHORTLIST, rng)
+        short, stands_for = _priority_sample(weights * self._importance(mean, 2 * spread), SHORTLIST, rng)
         stands_for *= weights[short]
         variance = posterior.moments(rows[short])[1]
-        importance = _importance(mean[short], variance + blur) * variance / (variance + blur)
+        importance = self._importance(mean[short], variance + blur) * variance / (variance + blur)
         kept, again = _priority_sample(stands_for * importance, SIZE, rng)
         return short[kept], stands_for[kept] * again
+
+    def _importance(self, mean: Floats, spread: Floats | float) -> Floats:
+        z = mean / np.sqrt(spread)
+        log = -z * z / 2
+        return np.asarray(np.exp(log - log.max()) + self._attention.elsewhere)
 
     def choose(
         self,
@@ -89,7 +107,7 @@ class WorkingSet:
             for place in taken:
                 copies += self._near(place)
             open_ = wanted & (copies == copies[wanted].min())
-            value = kernels.worth(joint, self._stands_for, open_, flips, slack)
+            value = kernels.worth(joint, self._stands_for, open_, flips, slack, self._attention.focus)
             taken = [int(np.argmax(np.where(open_, value, -1)))]
             wanted[taken] = False
             chosen.append(self.candidates[taken[0]])
@@ -115,12 +133,6 @@ class WorkingSet:
             gaps = columns[: len(self.candidates)] - columns[place]
             self._nears[place] = np.einsum("ij,ij->i", gaps, gaps) < 2 * NEAR_COPY
         return self._nears[place]
-
-
-def _importance(mean: Floats, spread: Floats | float) -> Floats:
-    z = mean / np.sqrt(spread)
-    log = -z * z / 2
-    return np.asarray(np.exp(log - log.max()) + 1e-3)
 
 
 def _priority_sample(weights: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:

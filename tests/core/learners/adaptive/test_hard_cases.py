@@ -50,6 +50,16 @@ def test_a_crowd_that_misses_positives_is_seen_through_though_each_gives_two_lab
     assert np.mean(missed) > 0.1
 
 
+def test_it_looks_past_the_first_boundary_that_fits(worlds):
+    errors = []
+    for seed in range(6):
+        x = gaussian(seed, 3000, 2)
+        world = worlds(x, np.sin(3 * np.hypot(*x.T)) > 0, seed)
+        world.label(learner := world.learner(), 200)
+        errors.append(world.error(learner))
+    assert max(errors) < 0.03
+
+
 def test_a_stream_is_learned_near_the_information_limit():
     stream, errors = Stream(dimension=20), []
     for seed in range(5):
