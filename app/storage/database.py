@@ -1,6 +1,7 @@
 """Connections and transactions that behave alike on SQLite and Postgres."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -23,6 +24,7 @@ _POSTGRES_SETUP = (
     # A replica that freezes while it holds a session's row must not hold it for good.
     "SET idle_in_transaction_session_timeout = '20s'",
 )
+_BULK_PAUSE = 3  # times as long as the transaction took
 _URL_ADVICE = "Give sqlite:////path/to/file.db or postgresql://user:password@host/database."
 
 
@@ -52,6 +54,7 @@ class Database:
         event.listen(self.engine, "connect", self._set_up)
         # SQLite's waiters sleep and poll, so threads queue here instead.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._last_write = 0.0
 
     def _set_up(self, connection: Any, _record: Any) -> None:
         for statement in _SQLITE_SETUP if self.is_sqlite else _POSTGRES_SETUP:
@@ -67,9 +70,13 @@ class Database:
             cause = str(getattr(error, "orig", None) or "every connection is in use").partition("\n")[0]
             raise Unavailable(f"The database cannot serve for now ({cause}). Try again shortly.") from error
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self) -> AbstractContextManager[Connection]:
         """A transaction that is durable once the block ends. Keep it short: SQLite runs one at a time."""
+        self._last_write = time.perf_counter()
+        return self._transaction()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
         with self._turn, self.reading() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:
@@ -78,6 +85,15 @@ class Database:
                 # The same request came twice at once, or its subject was just deleted. A repeat sees which.
                 raise Unavailable("Another request got in the way. Send this one again.") from error
             connection.commit()
+
+    @contextmanager
+    def writing_in_bulk(self) -> Iterator[Connection]:
+        """One of many large transactions. While others write too, it leaves them most of the time."""
+        began = time.perf_counter()
+        with self._transaction() as connection:
+            yield connection
+        if self._last_write > began - 0.1:
+            time.sleep(min(_BULK_PAUSE * (time.perf_counter() - began), 0.2))
 
     def scrub(self) -> None:
         """Clear away what the database keeps of deleted rows."""

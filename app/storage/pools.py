@@ -99,7 +99,7 @@ def store_file(database: Database, pool_id: str, path: Path) -> None:
         for position in reversed(range(path.stat().st_size // _CHUNK_BYTES + 1)):
             file.seek(position * _CHUNK_BYTES)
             chunk = {"file": path.name, "position": position, "data": file.read(_CHUNK_BYTES)}
-            with database.writing() as db:
+            with database.writing_in_bulk() as db:
                 change(db, pool_id)
                 db.execute(insert(pool_chunks), {"pool_id": pool_id, **chunk})
 
@@ -124,7 +124,7 @@ def purge(database: Database, pool_id: str) -> None:
     with database.reading() as db:
         chunks = db.execute(select(pool_chunks.c.file, pool_chunks.c.position).where(this_pool)).all()
     for file, position in chunks:
-        with database.writing() as db:
+        with database.writing_in_bulk() as db:
             db.execute(
                 delete(pool_chunks).where(
                     this_pool, pool_chunks.c.file == file, pool_chunks.c.position == position
