@@ -12,14 +12,14 @@ from halfwise.core.quality.picture import picture
 from halfwise.core.sources.pool import Pool
 from halfwise.core.sources.stream_band import draw
 
-_ITEMS, _LABELS = 1_500, 500
-_NUMBERS = 3_000_000  # fewer items where they are wide
+_ITEMS, _LABELS, _LEAST = 1_500, 500, 300
+_NUMBERS = 1_000_000  # fewer items where they are wide
 
 
 def picture_of(here: Workspace, session_id: str) -> PoolPicture:
     with here.settled_session(session_id) as live:
         model, source = classifier_of(live).model, source_of(live.setup, live.pool)
-        size = min(_ITEMS, _NUMBERS // source.dimension)
+        size = min(_ITEMS, max(_NUMBERS // source.dimension, _LEAST))
         heard = len(live.ledger.votes.labels)
         labels = live.ledger.votes.labels[-min(_LABELS, size) :]
         queries = [query_of(label, live.pool) for label in labels]
