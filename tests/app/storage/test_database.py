@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -115,3 +116,18 @@ def test_a_flood_of_jobs_is_refused(database):
             jobs.add(db, jobs.JobRecord("work"))
         with pytest.raises(Busy):
             jobs.check_room(db)
+
+
+def test_bulk_writes_pause_only_while_others_write(database, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("halfwise.app.storage.database.time", clock := Mock(sleep=pauses.append))
+    clock.perf_counter.return_value = time.perf_counter() + 60
+    with database.writing_in_bulk():
+        pass
+    assert pauses == []
+
+    with database.writing():
+        pass
+    with database.writing_in_bulk():
+        clock.perf_counter.return_value += 0.01
+    assert pauses == [pytest.approx(0.03)]
