@@ -106,7 +106,7 @@ def _top_up(live: LiveSession, annotators: Sequence[str], count: int) -> dict[st
     while True:
         leases, seen = live.ledger.leases(time.time()), live.ledger.head
         drafts: list[Entry] = []
-        held = {name: held_by(live, name) for name in annotators}
+        held = {name: [query for query in leases if query.annotator == name] for name in annotators}
         for name in annotators:
             if (lacking := count - len(held[name])) > 0:
                 subjects = choose(live, name, lacking, [*leases, *drafts])

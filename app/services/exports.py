@@ -12,7 +12,7 @@ from halfwise.app.services.items import pool_of
 from halfwise.app.services.models import classifier_of
 from halfwise.app.services.workspace import Workspace
 from halfwise.app.tables.write import with_columns
-from halfwise.core.arrays import Floats
+from halfwise.core.learners.adaptive.readouts import Hindsight
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +32,10 @@ def labels(here: Workspace, session_id: str) -> Iterator[pl.DataFrame]:
     """Classes go by name, which reads back the same whatever the names are."""
     with here.settled_session(session_id) as live:
         standing, excluded = list(live.ledger.labels.values()), list(live.ledger.excluded)
-        heard, hindsight, wrong = list(live.ledger.votes.labels), None, None
+        heard, hindsight = list(live.ledger.votes.labels), None
         with _or_do_without():
             hindsight = live.hindsight()
-    with _or_do_without():
-        wrong = hindsight.opinions().wrong if hindsight else None
-    verdicts = _verdicts(heard, wrong, live.classes).drop("row")
+    verdicts = _verdicts(heard, hindsight, live.classes).drop("row")
     table = _table(standing).join(verdicts, on="id", how="left", maintain_order="left")
     table = table.select(
         "item_id",
@@ -63,7 +61,7 @@ def predictions(here: Workspace, session_id: str) -> Iterator[pl.DataFrame]:
     with here.settled_session(session_id) as live:
         pool, classifier = pool_of(live), classifier_of(live)
         heard, hindsight = list(live.ledger.votes.labels), live.hindsight()
-    verdicts = _verdicts(heard, hindsight.opinions().wrong if hindsight else None, live.classes)
+    verdicts = _verdicts(heard, hindsight, live.classes)
     consensus = verdicts.select("row", "consensus", "consensus_probability").unique("row")
 
     def frames() -> Iterator[pl.DataFrame]:
@@ -89,10 +87,9 @@ def _table(entries: Sequence[Entry]) -> pl.DataFrame:
     )
 
 
-def _verdicts(labels: Sequence[Entry], chances_wrong: Floats | None, classes: Sequence[str]) -> pl.DataFrame:
+def _verdicts(labels: Sequence[Entry], hindsight: Hindsight | None, classes: Sequence[str]) -> pl.DataFrame:
     """For each label that counts: its item's consensus, and the chance that the label is wrong."""
-    chances = None if chances_wrong is None else pl.Series(chances_wrong)
-    heard = _table(labels).with_columns(probability_wrong=pl.lit(chances, pl.Float64))
+    heard = _table(labels).with_columns(probability_wrong=_chances_wrong(hindsight))
     yes, wrong = pl.col("label") > 0, pl.col("probability_wrong")
     positive = pl.when(yes).then(1 - wrong).otherwise(wrong)
     # With no word from the learner, the consensus is the plain majority, and a tie has none.
@@ -104,6 +101,13 @@ def _verdicts(labels: Sequence[Entry], chances_wrong: Floats | None, classes: Se
         consensus=pl.when(lean != 0.5).then(_class_name(lean > 0.5, classes)),
         consensus_probability=positive,
     )
+
+
+def _chances_wrong(hindsight: Hindsight | None) -> pl.Expr:
+    with _or_do_without():
+        if hindsight:
+            return pl.lit(pl.Series(hindsight.opinions().wrong, dtype=pl.Float64))
+    return pl.lit(None, pl.Float64)
 
 
 @contextmanager

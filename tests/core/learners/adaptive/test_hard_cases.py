@@ -27,20 +27,6 @@ def test_it_learns_at_any_flip_rate_without_being_told(worlds, flips, most):
     assert world.error(learner) < most
 
 
-def test_a_rule_on_three_of_forty_columns_is_learned_to_the_last_point():
-    errors = []
-    for seed in range(4):
-        x = gaussian(seed, 5000, 40).astype(np.float32)
-        truth = np.where(x[:, :3].sum(axis=1) > 0, 1, -1)
-        said = np.where(np.random.default_rng(seed).random(len(x)) < 0.2, -truth, truth)
-        learner = Adaptive(Pool(x, ("number",) * 40), seed=seed)
-        for _ in range(400):
-            (query,) = learner.ask()
-            learner.tell(Answer(query, int(said[query.item])))
-        errors.append(saving.error(learner.model().scores(x), truth))
-    assert np.mean(errors) < 1.2
-
-
 def test_a_crowd_that_misses_positives_is_seen_through_though_each_gives_two_labels(worlds):
     missed = []
     for seed in range(4):
@@ -112,14 +98,15 @@ def test_one_wrong_answer_on_an_item_that_fills_many_rows_is_put_right(worlds):
     assert right["counted"] == 6 > right["uncounted"]
 
 
-def test_three_columns_are_picked_out_of_many(worlds):
+@pytest.mark.parametrize(("rows", "columns", "seeds", "most"), [(5000, 40, 4, 0.012), (6000, 128, 3, 0.02)])
+def test_three_columns_are_picked_out_of_many(worlds, rows, columns, seeds, most):
     errors = []
-    for seed in range(3):
-        x = gaussian(seed, 6000, 128)
+    for seed in range(seeds):
+        x = gaussian(seed, rows, columns)
         world = worlds(x, x[:, :3].sum(axis=1) > 0, seed)
         world.label(learner := world.learner(), 400, 0.2)
         errors.append(world.error(learner))
-    assert np.mean(errors) < 0.02
+    assert np.mean(errors) < most
 
 
 def test_a_curved_boundary_is_learned_unless_a_halfspace_is_asked_for(worlds):
